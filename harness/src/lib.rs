@@ -1,0 +1,1 @@
+//! The DIL conformance harness.

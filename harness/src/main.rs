@@ -1,0 +1,3 @@
+//! The `dil` command.
+
+fn main() {}
