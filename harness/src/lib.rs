@@ -1,1 +1,15 @@
-//! The DIL conformance harness.
+//! The DIL conformance harness, and the `dil` command.
+//!
+//! ```text
+//! corpus + golden ─► cases ─► an implementation (the reference, or an adapter) ─► checks ─► run log ─► reports
+//! ```
+
+pub mod case;
+pub mod checks;
+pub mod commands;
+pub mod implementation;
+pub mod input;
+pub mod protocol;
+pub mod terminal;
+pub mod trial;
+pub mod verdict;

@@ -1,3 +1,5 @@
 //! The `dil` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    dil::commands::main()
+}

@@ -1,0 +1,48 @@
+//! Cases: what one is, and how they are read.
+
+mod file;
+
+pub use file::{CaseFile, Folder};
+
+use crate::protocol::Stage;
+use crate::trial::Trial;
+use crate::verdict::Fault;
+
+/// What a case does. Its oracle shares no logic with the code that it judges.
+pub trait Check: Send + Sync {
+    /// The stage whose score it counts towards. Only a declared sandbox is ever given a [`Stage::Sandbox`] case.
+    fn stage(&self) -> Stage;
+
+    /// Tries the case.
+    fn judge(&self, trial: &mut Trial) -> Result<(), Fault>;
+
+    /// The text of the case's golden, made by the trial's subject, if its kind has goldens.
+    ///
+    /// It must fail where the answer is not what the case's own file expects.
+    fn golden(&self, _trial: &mut Trial) -> Result<Option<String>, Fault> {
+        Ok(None)
+    }
+}
+
+/// The source of a compiler case or of a capture, from which more cases are derived.
+#[derive(Debug, Clone)]
+pub struct Source {
+    /// The id of the case or capture.
+    pub id: String,
+    /// What the model wrote.
+    pub text: std::sync::Arc<str>,
+    /// Whether more text may follow.
+    pub partial: bool,
+}
+
+/// A case that is made for a [`Source`]. Its id is its `name`, a slash, and the source's id.
+pub struct Derived {
+    /// The area that it is reported under.
+    pub name: &'static str,
+    /// One sentence.
+    pub about: &'static str,
+    /// The rules that it is about. Its level is the weakest among these and the source's.
+    pub rules: &'static [&'static str],
+    /// What it does.
+    pub check: Box<dyn Check>,
+}

@@ -1,0 +1,16 @@
+//! The checks: a module for each kind of case, and the two lists that name them.
+
+use crate::case::{CaseFile, Check, Derived, Source};
+
+/// Reads a case of one kind.
+pub type Loader = fn(&CaseFile) -> anyhow::Result<Box<dyn Check>>;
+
+/// Every value that a case's `kind` may have.
+#[rustfmt::skip]
+pub const KINDS: &[(&str, Loader)] = &[
+];
+
+/// What makes more cases from each compiler case's source, and from each capture's.
+#[rustfmt::skip]
+pub const DERIVED: &[fn(&Source) -> Vec<Derived>] = &[
+];

@@ -1,0 +1,70 @@
+//! The command line: a file a command.
+
+mod options;
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+pub use options::CompilerOptions;
+
+use crate::terminal;
+
+/// Conformance suite, benchmark and reference implementation for DIL, the language of ChatGPT's Intelligent UI.
+#[derive(Parser)]
+#[command(name = "dil", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+A FILE may be `-` for standard input.
+Exit status: 0 for success, 1 for failed checks, 2 for bad usage or input that cannot be taken.";
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self, _out: &mut dyn Write) -> anyhow::Result<Status> {
+        match self {}
+    }
+}
+
+/// How a command ended. An `Err` in its place is exit status 2.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    /// Exit status 0.
+    Success,
+    /// Exit status 1.
+    ChecksFailed,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    let result = command.run(&mut out);
+    let flushed = out.flush().or_else(ignore_closed_pipe);
+    match result.and_then(|status| Ok(flushed.map(|()| status)?)) {
+        Ok(Status::Success) => ExitCode::SUCCESS,
+        Ok(Status::ChecksFailed) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// A reader such as `head` has all that it wants, which is no fault.
+fn ignore_closed_pipe(error: io::Error) -> io::Result<()> {
+    if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let from_json = || cause.downcast_ref::<serde_json::Error>()?.io_error_kind();
+        cause.downcast_ref().map(io::Error::kind).or_else(from_json) == Some(ErrorKind::BrokenPipe)
+    })
+}

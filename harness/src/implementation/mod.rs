@@ -1,0 +1,47 @@
+//! What is judged: the reference, or an adapter, behind one interface.
+
+mod reference;
+
+pub use reference::Reference;
+
+use crate::protocol::{
+    CompileRequest, Compiled, EncodeRequest, Encoded, Identity, PushRequest, Ran, ReplayRequest, Replayed,
+    RunRequest, Stage,
+};
+use crate::verdict::Fault;
+
+/// An implementation of some stages of DIL. Each thread of a run has its own.
+pub trait Implementation: Send {
+    /// Who it is, and what it does.
+    fn identity(&self) -> &Identity;
+
+    /// Compiles a source.
+    fn compile(&mut self, _request: &CompileRequest) -> Result<Compiled, Fault> {
+        Err(Fault::lacks(Stage::Compile))
+    }
+
+    /// Takes the next chunk of a source.
+    fn push(&mut self, _request: &PushRequest) -> Result<Compiled, Fault> {
+        Err(Fault::lacks(Stage::Stream))
+    }
+
+    /// Writes a patch stream.
+    fn encode(&mut self, _request: &EncodeRequest) -> Result<Encoded, Fault> {
+        Err(Fault::lacks(Stage::Encode))
+    }
+
+    /// Applies a patch stream.
+    fn replay(&mut self, _request: &ReplayRequest) -> Result<Replayed, Fault> {
+        Err(Fault::lacks(Stage::Replay))
+    }
+
+    /// Runs a scenario.
+    fn run(&mut self, _request: &RunRequest) -> Result<Ran, Fault> {
+        Err(Fault::lacks(Stage::Run))
+    }
+
+    /// What it has logged since the last call. It is shown beside a failure, and never judged.
+    fn take_log(&mut self) -> String {
+        String::new()
+    }
+}

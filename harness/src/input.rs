@@ -1,0 +1,81 @@
+//! Reading what the user names: a file, or `-` for standard input.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The most that is read into memory, and what to call it in a message.
+#[derive(Debug, Clone, Copy)]
+pub struct Limit {
+    /// In bytes of UTF-8.
+    pub bytes: usize,
+    /// Completes "the limit for …".
+    pub of: &'static str,
+}
+
+/// The limit for a DIL source.
+pub const SOURCE: Limit = Limit { bytes: 8 << 20, of: "a source" };
+/// The limit for any other file that is read whole: a catalog, a script, a baseline, a file of a case or capture.
+pub const DOCUMENT: Limit = Limit { bytes: 256 << 20, of: "a file that is read whole" };
+
+/// What to call the input in a message.
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Whether the path stands for standard input.
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Opens the input as a stream. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8.
+/// Other bytes, and line ends, are left as they are.
+pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
+    let bytes: Box<dyn Read + Send> = if is_stdin(path) {
+        Box::new(io::stdin())
+    } else {
+        ensure!(!path.is_dir(), "{} is a folder, not a file", name(path));
+        Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?)
+    };
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    Ok(BufReader::with_capacity(1 << 16, decoded))
+}
+
+/// Reads the whole input as text, with LF line ends.
+pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
+    read_to_end(open(path)?, &name(path), limit)
+}
+
+/// Reads a DIL source.
+pub fn read_source(path: &Path) -> Result<String> {
+    read_text(path, SOURCE)
+}
+
+/// Reads a JSON file.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&read_text(path, DOCUMENT)?).with_context(|| format!("cannot read {}", name(path)))
+}
+
+/// Reads the rest of what [`open`] gave as text, with LF line ends.
+pub fn read_to_end(reader: impl Read, name: &str, limit: Limit) -> Result<String> {
+    let mut bytes = Vec::new();
+    reader
+        .take(limit.bytes as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(
+        bytes.len() <= limit.bytes,
+        "{name} is larger than {} MiB, the limit for {}",
+        limit.bytes >> 20,
+        limit.of
+    );
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        anyhow!("{name} is not UTF-8 (line {line}): save it as UTF-8, or as UTF-16 with a byte order mark")
+    })?;
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
