@@ -7,7 +7,9 @@
 pub mod case;
 pub mod checks;
 pub mod commands;
+pub mod conversation;
 pub mod implementation;
+pub mod import;
 pub mod input;
 pub mod protocol;
 pub mod terminal;

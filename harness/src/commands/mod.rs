@@ -1,6 +1,8 @@
 //! The command line: a file a command.
 
+mod import;
 mod options;
+mod replay;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
@@ -23,11 +25,19 @@ A FILE may be `-` for standard input.
 Exit status: 0 for success, 1 for failed checks, 2 for bad usage or input that cannot be taken.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Print the documents that a patch stream builds
+    Replay(replay::Args),
+    /// Make capture folders from a conversation, an export, a HAR file or an SSE log
+    Import(import::Args),
+}
 
 impl Command {
-    fn run(self, _out: &mut dyn Write) -> anyhow::Result<Status> {
-        match self {}
+    fn run(self, out: &mut dyn Write) -> anyhow::Result<Status> {
+        match self {
+            Self::Replay(args) => replay::run(args, out),
+            Self::Import(args) => import::run(args, out),
+        }
     }
 }
 
