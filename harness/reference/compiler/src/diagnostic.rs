@@ -82,3 +82,36 @@ pub enum Action {
     /// It kept the source as text.
     KeptAsText,
 }
+
+impl Diagnostic {
+    /// One with no line and column yet.
+    pub(crate) fn new(code: Code, action: Action, span: Range<usize>) -> Self {
+        Self {
+            code,
+            action,
+            line: 0,
+            column: 0,
+            directive: None,
+            component: None,
+            prop: None,
+            span,
+            reason: None,
+        }
+    }
+
+    pub(crate) fn recovered(code: Code, span: Range<usize>) -> Self {
+        Self::new(code, Action::RecoveredParse, span)
+    }
+
+    pub(crate) fn in_directive(self, directive: Option<&'static str>) -> Self {
+        Self { directive, ..self }
+    }
+
+    pub(crate) fn in_component(self, name: &str) -> Self {
+        Self { component: Some(name.to_owned()), ..self }
+    }
+
+    pub(crate) fn because(self, reason: String) -> Self {
+        Self { reason: Some(reason), ..self }
+    }
+}

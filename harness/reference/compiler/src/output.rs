@@ -23,7 +23,7 @@ pub struct Output {
     pub fallback: String,
     /// The names of the components that the server must resolve, sorted.
     pub required_components: Vec<String>,
-    /// What was dropped or repaired, in source order. An entry for a cut comes last.
+    /// What was dropped or repaired, in the order found. An entry for a cut comes last.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the source ends in a run of `{@body}` directives.
     pub directive_sequence_active: bool,

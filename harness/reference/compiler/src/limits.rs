@@ -1,0 +1,43 @@
+//! The sizes past which a source is refused. Below them, its program loads in V8 and QuickJS.
+
+/// Bytes in a source.
+pub const SOURCE_BYTES: usize = 8 << 20;
+/// Levels of elements and blocks, Markdown's included, or of brackets in JavaScript.
+pub const NESTING: usize = 256;
+/// Bytes in one expression or directive. oxc is given a stack in proportion to them.
+pub const SCRIPT_BYTES: usize = 256 << 10;
+/// Levels in the syntax tree of one expression or statement.
+pub const SCRIPT_DEPTH: usize = 1000;
+/// Branches of one `{#if}`, each of which nests the program further.
+pub const BRANCHES: usize = 1000;
+/// Names that `{@body}` directives declare. QuickJS takes 65,535 in a function.
+pub const DECLARATIONS: usize = 60_000;
+/// Opening braces that are never closed. Each costs a search.
+pub const UNCLOSED_BRACES: usize = 1000;
+
+/// The limit that a source is past.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LimitError {
+    /// See [`SOURCE_BYTES`].
+    #[error("the source is over the size limit of {} MiB", SOURCE_BYTES >> 20)]
+    SourceBytes,
+    /// See [`NESTING`].
+    #[error("the source is over the nesting limit of {NESTING} levels")]
+    Nesting,
+    /// See [`SCRIPT_BYTES`].
+    #[error("an expression or statement is over the size limit of {} KiB", SCRIPT_BYTES >> 10)]
+    ScriptBytes,
+    /// See [`SCRIPT_DEPTH`].
+    #[error("an expression or statement is over the nesting limit of {SCRIPT_DEPTH} levels of syntax")]
+    ScriptDepth,
+    /// See [`BRANCHES`].
+    #[error("an {{#if}} is over the limit of {BRANCHES} branches")]
+    Branches,
+    /// See [`DECLARATIONS`].
+    #[error("the source is over the limit of {DECLARATIONS} declared names")]
+    Declarations,
+    /// See [`UNCLOSED_BRACES`].
+    #[error("the source is over the limit of {UNCLOSED_BRACES} unclosed braces")]
+    UnclosedBraces,
+}
