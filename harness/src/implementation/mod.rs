@@ -5,8 +5,8 @@ mod reference;
 pub use reference::Reference;
 
 use crate::protocol::{
-    CompileRequest, Compiled, EncodeRequest, Encoded, Identity, PushRequest, Ran, ReplayRequest, Replayed,
-    RunRequest, Stage,
+    CompileRequest, Compiled, EncodeRequest, Encoded, Feature, Identity, PushRequest, Ran, ReplayRequest,
+    Replayed, RunRequest, Stage, TimeRequest, Timed,
 };
 use crate::verdict::Fault;
 
@@ -38,6 +38,16 @@ pub trait Implementation: Send {
     /// Runs a scenario.
     fn run(&mut self, _request: &RunRequest) -> Result<Ran, Fault> {
         Err(Fault::lacks(Stage::Run))
+    }
+
+    /// Does work and times it.
+    fn time(&mut self, _request: &TimeRequest) -> Result<Timed, Fault> {
+        Err(Fault::lacks(Feature::Timing))
+    }
+
+    /// The process that it runs in, if it has one of its own that is alive.
+    fn process_id(&self) -> Option<u32> {
+        None
     }
 
     /// What it has logged since the last call. It is shown beside a failure, and never judged.

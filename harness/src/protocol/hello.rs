@@ -85,6 +85,8 @@ pub enum Feature {
     Actions,
     /// It wants each event's `path`.
     Paths,
+    /// It answers `time`.
+    Timing,
 }
 
 impl Identity {

@@ -6,11 +6,13 @@ mod compile;
 mod hello;
 mod run;
 mod stream;
+mod time;
 
 pub use compile::*;
 pub use hello::*;
 pub use run::*;
 pub use stream::*;
+pub use time::*;
 
 /// The protocol's version. New optional fields, methods and features do not change it.
 pub const VERSION: u32 = 1;
