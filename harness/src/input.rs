@@ -17,7 +17,7 @@ pub struct Limit {
 }
 
 /// The limit for a DIL source.
-pub const SOURCE: Limit = Limit { bytes: 8 << 20, of: "a source" };
+pub const SOURCE: Limit = Limit { bytes: dil_compiler::limits::SOURCE_BYTES, of: "a source" };
 /// The limit for any other file that is read whole: a catalog, a script, a baseline, a file of a case or capture.
 pub const DOCUMENT: Limit = Limit { bytes: 256 << 20, of: "a file that is read whole" };
 

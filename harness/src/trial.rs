@@ -3,6 +3,7 @@
 //! A trial makes up for missing stages with the reference's, so that a compiler alone, or a runtime alone, still
 //! gets behaviour scores. It also remembers the last thing asked, which is what the minimiser shrinks.
 
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::implementation::Implementation;
@@ -17,6 +18,8 @@ use crate::verdict::{Difference, Fault, Operations, Rung};
 pub struct Settings {
     /// The pass mark for a compiler's output.
     pub require: Rung,
+    /// Whether `chosen` rules are held against the subject.
+    pub strict: bool,
     /// Whether to take every prefix and resume point, in place of a seeded sample.
     pub exhaustive: bool,
 }
@@ -68,9 +71,52 @@ pub struct Stream {
     request: PushRequest,
 }
 
+impl Question {
+    /// Each DIL source in it, and whether more text may follow.
+    pub fn sources(&self) -> Vec<(String, bool)> {
+        match self {
+            Self::Compile(request) => vec![(request.source.clone(), request.partial)],
+            Self::Stream(chunks, is_final) => vec![(chunks.concat(), !is_final)],
+            Self::Encode(request) => vec![(request.chunks.concat(), false)],
+            Self::Replay(_) => Vec::new(),
+            Self::Run(request) => (request.steps.iter())
+                .filter_map(|step| match &step.action {
+                    Action::Source(source) => Some((source.clone(), false)),
+                    Action::PartialSource(source) => Some((source.clone(), true)),
+                    _ => None,
+                })
+                .collect(),
+        }
+    }
+}
+
+/// For a reader: `┊` marks a cut, and `⋯` that more text may follow.
+impl fmt::Display for Question {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let more = |partial: bool| if partial { "⋯" } else { "" };
+        match self {
+            Self::Compile(request) => write!(formatter, "{}{}", request.source, more(request.partial)),
+            Self::Stream(chunks, is_final) => write!(formatter, "{}{}", chunks.join("┊"), more(!is_final)),
+            Self::Encode(EncodeRequest { chunks, .. }) | Self::Replay(ReplayRequest { chunks, .. }) => {
+                formatter.write_str(&chunks.join("┊"))
+            }
+            Self::Run(request) => {
+                let steps = request.steps.iter().zip(1..).map(|(step, number)| match &step.action {
+                    Action::Source(source) | Action::PartialSource(source) => {
+                        let more = more(matches!(step.action, Action::PartialSource(_)));
+                        format!("{number}. {}{more}", source.replace('\n', "\n   "))
+                    }
+                    _ => format!("{number}. {}", serde_json::json!(step)),
+                });
+                formatter.write_str(&steps.collect::<Vec<_>>().join("\n"))
+            }
+        }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
-        Self { require: Rung::Bytes, exhaustive: false }
+        Self { require: Rung::Bytes, strict: true, exhaustive: false }
     }
 }
 

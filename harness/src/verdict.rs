@@ -156,6 +156,16 @@ impl Fault {
         }
     }
 
+    /// The fault as a log records it. Only the first line of a message is its cause, and failures are grouped by it.
+    pub fn into_difference(self) -> Difference {
+        let (check, message) = match self {
+            Self::Wrong(difference) => return *difference,
+            other => (other.outcome().to_string(), other.to_string()),
+        };
+        let (cause, detail) = message.trim().split_once('\n').unwrap_or((message.trim(), ""));
+        Difference::new(&check, cause).between("", detail)
+    }
+
     /// Says where a wrong answer is. See [`Difference::at`].
     pub fn at(self, place: impl Display) -> Self {
         match self {
@@ -168,6 +178,19 @@ impl Fault {
 impl From<Difference> for Fault {
     fn from(difference: Difference) -> Self {
         Self::Wrong(Box::new(difference))
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Wrong(difference) => formatter.write_str(&difference.cause),
+            Self::Unsupported(message)
+            | Self::Rejected(message)
+            | Self::Crash(message)
+            | Self::Timeout(message)
+            | Self::NotRun(message) => formatter.write_str(message),
+        }
     }
 }
 

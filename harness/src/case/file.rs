@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use dil_compiler::Compiler;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -33,6 +34,8 @@ pub struct CaseFile {
     pub about: String,
     /// The rules that it is about.
     pub rules: Vec<String>,
+    /// The reference compiler, with the run's catalog.
+    pub compiler: Compiler,
     own_keys: toml::Table,
     folder: Folder,
 }
@@ -88,7 +91,7 @@ fn read_exactly(path: &Path) -> Result<Vec<u8>> {
 
 impl CaseFile {
     /// Reads the case with this id.
-    pub fn read(folder: &Folder, id: &str) -> Result<Self> {
+    pub fn read(folder: &Folder, id: &str, compiler: &Compiler) -> Result<Self> {
         let path = format!("{id}.toml");
         let text = match folder {
             Folder::Builtin => String::from_utf8(folder.read(&path)?)?,
@@ -96,7 +99,15 @@ impl CaseFile {
         };
         let CommonKeys { kind, about, rules, own_keys } = toml::from_str(&text)?;
         let kind = kind.unwrap_or_else(|| "compile".to_owned());
-        Ok(Self { id: id.to_owned(), kind, about, rules, own_keys, folder: folder.clone() })
+        Ok(Self {
+            id: id.to_owned(),
+            kind,
+            about,
+            rules,
+            compiler: compiler.clone(),
+            own_keys,
+            folder: folder.clone(),
+        })
     }
 
     /// The keys other than `kind`, `about` and `rules`.

@@ -1,12 +1,51 @@
 //! Cases: what one is, and how they are read.
 
+mod capture;
 mod file;
+mod load;
+mod select;
 
 pub use file::{CaseFile, Folder};
+pub use load::{load_builtin, load_case, load_folder};
+pub use select::{Selection, Shard};
+use serde::{Deserialize, Serialize};
 
 use crate::protocol::Stage;
+use crate::spec::Evidence;
 use crate::trial::Trial;
 use crate::verdict::Fault;
+
+/// One vote in a score.
+pub struct Case {
+    /// What reports say of it.
+    pub info: CaseInfo,
+    /// What it does.
+    pub check: Box<dyn Check>,
+    /// Where its golden belongs, if it was read from disk.
+    pub golden_path: Option<std::path::PathBuf>,
+}
+
+/// What reports say of a case.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CaseInfo {
+    /// `AREA/NAME`. It never changes.
+    pub id: String,
+    /// One sentence.
+    pub about: String,
+    /// The stage whose score it counts towards.
+    pub stage: Stage,
+    /// The weakest level among the rules that it exercises.
+    pub evidence: Evidence,
+    /// The rules that it is about.
+    pub rules: Vec<String>,
+}
+
+impl CaseInfo {
+    /// The first part of its id.
+    pub fn area(&self) -> &str {
+        self.id.split('/').next().unwrap_or_default()
+    }
+}
 
 /// What a case does. Its oracle shares no logic with the code that it judges.
 pub trait Check: Send + Sync {
@@ -21,6 +60,11 @@ pub trait Check: Send + Sync {
     /// It must fail where the answer is not what the case's own file expects.
     fn golden(&self, _trial: &mut Trial) -> Result<Option<String>, Fault> {
         Ok(None)
+    }
+
+    /// The source to derive more cases from, if this is a compiler case.
+    fn source(&self) -> Option<Source> {
+        None
     }
 }
 

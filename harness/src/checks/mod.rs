@@ -1,5 +1,7 @@
 //! The checks: a module for each kind of case, and the two lists that name them.
 
+pub mod compile;
+
 use crate::case::{CaseFile, Check, Derived, Source};
 
 /// Reads a case of one kind.
@@ -8,6 +10,7 @@ pub type Loader = fn(&CaseFile) -> anyhow::Result<Box<dyn Check>>;
 /// Every value that a case's `kind` may have.
 #[rustfmt::skip]
 pub const KINDS: &[(&str, Loader)] = &[
+    ("compile", compile::load),
 ];
 
 /// What makes more cases from each compiler case's source, and from each capture's.

@@ -1,8 +1,13 @@
 //! The command line: a file a command.
 
+mod adapter;
+mod compile;
+mod diff;
 mod import;
 mod options;
 mod replay;
+mod report;
+mod test;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
@@ -26,6 +31,11 @@ Exit status: 0 for success, 1 for failed checks, 2 for bad usage or input that c
 
 #[derive(Subcommand)]
 enum Command {
+    Test(Box<test::Args>),
+    Report(report::Args),
+    Diff(diff::Args),
+    Adapter(adapter::Args),
+    Compile(compile::Args),
     /// Print the documents that a patch stream builds
     Replay(replay::Args),
     /// Make capture folders from a conversation, an export, a HAR file or an SSE log
@@ -35,6 +45,11 @@ enum Command {
 impl Command {
     fn run(self, out: &mut dyn Write) -> anyhow::Result<Status> {
         match self {
+            Self::Test(args) => test::run(*args, out),
+            Self::Report(args) => report::run(args, out),
+            Self::Diff(args) => diff::run(args, out),
+            Self::Adapter(args) => adapter::run(args, out),
+            Self::Compile(args) => compile::run(args, out),
             Self::Replay(args) => replay::run(args, out),
             Self::Import(args) => import::run(args, out),
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use dil_catalog::Catalog;
+use dil_compiler::{Compiler, Phrases};
 
 use crate::input;
 
@@ -26,5 +27,18 @@ impl CompilerOptions {
         let catalog = Catalog::from_json(&input::read_text(path, input::DOCUMENT)?)
             .with_context(|| format!("{} is not a valid catalog", input::name(path)))?;
         Ok(Arc::new(catalog))
+    }
+
+    /// A compiler for that catalog and language.
+    pub fn compiler(&self) -> Result<Compiler> {
+        let compiler = match &self.catalog {
+            None => Compiler::default(),
+            Some(path) => Compiler::new(self.catalog()?)
+                .with_context(|| format!("{} is not a valid catalog", input::name(path)))?,
+        };
+        Ok(match &self.language {
+            Some(tag) => compiler.with_phrases(Phrases::for_language(tag)),
+            None => compiler,
+        })
     }
 }

@@ -1,8 +1,12 @@
 //! What is judged: the reference, or an adapter, behind one interface.
 
+mod adapter;
 mod reference;
+mod serve;
 
+pub use adapter::{Adapter, Launch, REPLY_BYTES, Restarts};
 pub use reference::Reference;
+pub use serve::serve;
 
 use crate::protocol::{
     CompileRequest, Compiled, EncodeRequest, Encoded, Feature, Identity, PushRequest, Ran, ReplayRequest,

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct HelloRequest {
     /// The newest version of the protocol that the harness speaks.
     pub protocol: u32,
+    /// The catalog to use, whole, if the user gave one. See the catalog's own schema.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub catalog: Option<serde_json::Value>,
 }
 
 /// Who an implementation is, and what it does.

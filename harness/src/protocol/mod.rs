@@ -7,12 +7,14 @@ mod hello;
 mod run;
 mod stream;
 mod time;
+mod wire;
 
 pub use compile::*;
 pub use hello::*;
 pub use run::*;
 pub use stream::*;
 pub use time::*;
+pub use wire::*;
 
 /// The protocol's version. New optional fields, methods and features do not change it.
 pub const VERSION: u32 = 1;

@@ -1,18 +1,31 @@
 //! The reference crates, as an [`Implementation`].
 
+mod compile;
+
+use std::path::PathBuf;
+
+use dil_compiler::Compiler;
+
 use super::Implementation;
-use crate::protocol::{self, Feature, Identity, Stage};
+use crate::protocol::{self, CompileRequest, Compiled, Feature, Identity, PushRequest, Stage};
+use crate::verdict::Fault;
 
 /// The reference implementation, in this process.
 pub struct Reference {
+    /// The compiler, with the run's catalog and language.
+    pub compiler: Compiler,
+    /// The `dil` binary, which the runtime starts as its worker. By default, the one that is running.
+    pub dil: PathBuf,
     identity: Identity,
+    session: compile::Open,
 }
 
 const STAGES: &[Stage] = &[Stage::Compile, Stage::Stream];
 const FEATURES: &[Feature] = &[Feature::Fallback, Feature::Diagnostics, Feature::Metadata];
 
-impl Default for Reference {
-    fn default() -> Self {
+impl Reference {
+    /// The reference, with this compiler.
+    pub fn new(compiler: Compiler) -> Self {
         let identity = Identity {
             protocol: protocol::VERSION,
             name: "reference".to_owned(),
@@ -21,12 +34,21 @@ impl Default for Reference {
             stages: STAGES.to_vec(),
             features: FEATURES.to_vec(),
         };
-        Self { identity }
+        let dil = std::env::current_exe().unwrap_or_else(|_| "dil".into());
+        Self { compiler, dil, identity, session: None }
     }
 }
 
 impl Implementation for Reference {
     fn identity(&self) -> &Identity {
         &self.identity
+    }
+
+    fn compile(&mut self, request: &CompileRequest) -> Result<Compiled, Fault> {
+        compile::compile(&self.compiler, request)
+    }
+
+    fn push(&mut self, request: &PushRequest) -> Result<Compiled, Fault> {
+        compile::push(&self.compiler, &mut self.session, request)
     }
 }
