@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/", "fuzz/target/", "corpus/", "golden/", "reports/"] },
+  js.configs.recommended,
+  { files: ["**/*.mjs", "harness/adapters/**"], languageOptions: { globals: globals.node } },
+];
