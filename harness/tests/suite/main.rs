@@ -1,0 +1,10 @@
+//! Tests of the harness and the `dil` command. They share one binary, since each binary costs a link.
+
+mod adapters;
+mod captures;
+mod compile_command;
+mod runs;
+mod spec;
+#[cfg(unix)]
+mod supervisor;
+mod support;
