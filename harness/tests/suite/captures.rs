@@ -11,6 +11,7 @@ const SOURCE: &str = r#"Prices<Cite ref="turn0view1"/> and more<Cite ref="turn0v
 
 <segmented-control options={[{label:"Day",value:"d"}]}/>
 <Chart content={spec}/>
+A quote:
 <StockChart ticker="ACME"/>
 
 The end."#;
