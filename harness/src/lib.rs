@@ -11,6 +11,7 @@ pub mod conversation;
 pub mod implementation;
 pub mod import;
 pub mod input;
+pub mod player;
 pub mod protocol;
 pub mod report;
 pub mod run;

@@ -5,9 +5,11 @@ mod compile;
 mod diff;
 mod import;
 mod options;
+mod render;
 mod replay;
 mod report;
 mod test;
+mod worker;
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::process::ExitCode;
@@ -36,6 +38,9 @@ enum Command {
     Diff(diff::Args),
     Adapter(adapter::Args),
     Compile(compile::Args),
+    Render(Box<render::Args>),
+    #[command(hide = true)]
+    Worker(worker::Args),
     /// Print the documents that a patch stream builds
     Replay(replay::Args),
     /// Make capture folders from a conversation, an export, a HAR file or an SSE log
@@ -50,6 +55,8 @@ impl Command {
             Self::Diff(args) => diff::run(args, out),
             Self::Adapter(args) => adapter::run(args, out),
             Self::Compile(args) => compile::run(args, out),
+            Self::Render(args) => render::run(*args, out),
+            Self::Worker(args) => worker::run(args),
             Self::Replay(args) => replay::run(args, out),
             Self::Import(args) => import::run(args, out),
         }

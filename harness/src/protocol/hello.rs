@@ -86,6 +86,8 @@ pub enum Feature {
     State,
     /// Its frames have `actions`.
     Actions,
+    /// It takes `advance`, `appData` and `environment` steps, and joins host components to their data.
+    Host,
     /// It wants each event's `path`.
     Paths,
     /// It answers `time`.

@@ -188,10 +188,15 @@ fn keyed_by_index<S: Serializer>(values: &&[Value], serializer: S) -> Result<S::
 }
 
 impl Output {
-    /// The message's `model_dil_v2`, before the server has resolved anything.
-    pub fn model_dil_v2(&self) -> impl Serialize + '_ {
+    /// The message's `appData`, before the server has resolved anything.
+    pub fn app_data(&self) -> Value {
         let results: Map<_, _> =
             self.resolutions.iter().map(|each| (each.id.to_string(), each.loading())).collect();
+        json!({"opGenui": {"componentResults": results, "modelDataBindings": {}}})
+    }
+
+    /// The message's `model_dil_v2`, before the server has resolved anything.
+    pub fn model_dil_v2(&self) -> impl Serialize + '_ {
         let slots = self
             .widgets
             .iter()
@@ -203,7 +208,7 @@ impl Output {
             fallback_markdown: &self.fallback,
             fallback_markdown_version: 1,
             required_components: &self.required_components,
-            app_data: json!({"opGenui": {"componentResults": results, "modelDataBindings": {}}}),
+            app_data: self.app_data(),
             client_defined_widgets: slots.collect(),
             app_directive_sequence_active: self.directive_sequence_active,
             recovery_diagnostics: &self.diagnostics,

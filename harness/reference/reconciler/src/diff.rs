@@ -1,10 +1,11 @@
 //! From the tree that is wanted to the fewest operations.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::handlers::Handlers;
 use crate::value::{Lookup, same_text};
-use crate::{FunctionId, Key, Node, NodeId, NodeRef, Op, Props, ROOT, Str, Tree, Value, moves};
+use crate::{Element, FunctionId, Key, Node, NodeId, NodeRef, Op, Props, ROOT, Str, Tree, Value, moves};
 
 /// Remembers the last tree, and gives the operations that lead to the next.
 ///
@@ -29,6 +30,8 @@ struct Mounted {
     is_text: bool,
     props: Props,
     children: Vec<Mounted>,
+    /// The shared element that it is a copy of.
+    original: Option<Arc<Element>>,
 }
 
 impl Reconciler {
@@ -40,7 +43,15 @@ impl Reconciler {
             let entry = node.entry();
             let (label, props) = (entry.label.clone(), entry.props.clone());
             let children = node.children().map(adopt).collect();
-            Mounted { id: node.id(), key: None, label, is_text: entry.is_text, props, children }
+            Mounted {
+                id: node.id(),
+                key: None,
+                label,
+                is_text: entry.is_text,
+                props,
+                children,
+                original: None,
+            }
         }
         let handlers = Handlers { last_id: last_function_id, ..Handlers::default() };
         let last_id = last_id.max(tree.last_id());
@@ -182,12 +193,14 @@ impl Pass<'_> {
         let (label, is_text) = match &new {
             Node::Text(text, _) => (text.clone(), true),
             Node::Element(element) => (element.type_name.clone(), false),
+            Node::Shared(element, _) => (element.type_name.clone(), false),
         };
         self.ops.push(match is_text {
             true => Op::CreateText { node, text: label.clone() },
             false => Op::Create { node, type_name: label.clone() },
         });
-        let mut mounted = Mounted { id: node, key: None, label, is_text, props: vec![], children: vec![] };
+        let mut mounted =
+            Mounted { id: node, key: None, label, is_text, props: vec![], children: vec![], original: None };
         self.update(&mut mounted, new, Some((parent, index)));
         mounted
     }
@@ -195,24 +208,36 @@ impl Pass<'_> {
     fn update(&mut self, old: &mut Mounted, new: Node, place: Option<(NodeId, usize)>) {
         let node = old.id;
         old.key = new.key();
+        let (previous, handlers) = (old.original.take(), self.reconciler.handlers.current.len());
         let children = match new {
+            Node::Shared(element, _) => {
+                let is_same = previous.is_some_and(|previous| Arc::ptr_eq(&previous, &element));
+                let children = (!is_same).then(|| {
+                    self.props(old, element.props.clone());
+                    element.children.clone()
+                });
+                old.original = Some(element);
+                children
+            }
             Node::Text(text, _) => {
                 if !same_text(&old.label, &text) {
                     old.label = text.clone();
                     self.ops.push(Op::SetText { node, text });
                 }
-                Vec::new()
+                None
             }
             Node::Element(element) => {
                 self.props(old, element.props);
-                element.children
+                Some(element.children)
             }
         };
         if let Some((parent, index)) = place {
             self.ops.push(Op::Place { node, parent, index: index as u32 });
         }
-        if !(children.is_empty() && old.children.is_empty()) {
+        if let Some(children) = children {
             self.children(node, &mut old.children, children);
+            // Functions are found anew in each diff, so an element that holds one cannot be passed over.
+            old.original.take_if(|_| self.reconciler.handlers.current.len() != handlers);
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a render gives: the tree that is wanted.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -27,6 +28,9 @@ pub enum Node {
     Text(Str, Option<Key>),
     /// An element.
     Element(Element),
+    /// An element that may be given again, with the key that counts for it here. The same `Arc` in the same place
+    /// costs nothing to diff.
+    Shared(Arc<Element>, Option<Key>),
 }
 
 /// An element that is wanted.
@@ -88,7 +92,7 @@ impl Node {
 
     pub(crate) fn key(&self) -> Option<Key> {
         match self {
-            Self::Text(_, key) => *key,
+            Self::Text(_, key) | Self::Shared(_, key) => *key,
             Self::Element(element) => element.key,
         }
     }
@@ -97,6 +101,7 @@ impl Node {
         match self {
             Self::Text(..) => None,
             Self::Element(element) => Some(&element.type_name),
+            Self::Shared(element, _) => Some(&element.type_name),
         }
     }
 }

@@ -146,6 +146,11 @@ impl<'a> NodeRef<'a> {
         self.entry.children.iter().map(move |&id| self.tree.at(id))
     }
 
+    /// Its children's ids.
+    pub fn child_ids(self) -> &'a [NodeId] {
+        &self.entry.children
+    }
+
     /// Every node inside it, in document order.
     pub fn descendants(self) -> impl Iterator<Item = Self> + use<'a> {
         let mut open = vec![self.children()];

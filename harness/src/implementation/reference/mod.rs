@@ -1,13 +1,16 @@
 //! The reference crates, as an [`Implementation`].
 
 mod compile;
+mod run;
 
 use std::path::PathBuf;
 
 use dil_compiler::Compiler;
 
 use super::Implementation;
-use crate::protocol::{self, CompileRequest, Compiled, Feature, Identity, PushRequest, Stage};
+use crate::protocol::{
+    self, CompileRequest, Compiled, Feature, Identity, PushRequest, Ran, RunRequest, Stage,
+};
 use crate::verdict::Fault;
 
 /// The reference implementation, in this process.
@@ -18,10 +21,20 @@ pub struct Reference {
     pub dil: PathBuf,
     identity: Identity,
     session: compile::Open,
+    /// Started at the first run.
+    pool: Option<dil_runtime::Pool>,
 }
 
-const STAGES: &[Stage] = &[Stage::Compile, Stage::Stream];
-const FEATURES: &[Feature] = &[Feature::Fallback, Feature::Diagnostics, Feature::Metadata];
+const STAGES: &[Stage] = &[Stage::Compile, Stage::Stream, Stage::Run, Stage::Sandbox];
+const FEATURES: &[Feature] = &[
+    Feature::Fallback,
+    Feature::Diagnostics,
+    Feature::Metadata,
+    Feature::Operations,
+    Feature::State,
+    Feature::Actions,
+    Feature::Host,
+];
 
 impl Reference {
     /// The reference, with this compiler.
@@ -35,7 +48,7 @@ impl Reference {
             features: FEATURES.to_vec(),
         };
         let dil = std::env::current_exe().unwrap_or_else(|_| "dil".into());
-        Self { compiler, dil, identity, session: None }
+        Self { compiler, dil, identity, session: None, pool: None }
     }
 }
 
@@ -50,5 +63,9 @@ impl Implementation for Reference {
 
     fn push(&mut self, request: &PushRequest) -> Result<Compiled, Fault> {
         compile::push(&self.compiler, &mut self.session, request)
+    }
+
+    fn run(&mut self, request: &RunRequest) -> Result<Ran, Fault> {
+        run::run(self, request)
     }
 }

@@ -1,0 +1,114 @@
+//! What a pool and its workers say to each other. Both ends are one build, so it has no version.
+//!
+//! A frame is JSON and three texts that are too long to be worth escaping, each after its length.
+
+use std::io::{self, Read, Write};
+use std::time::Duration;
+
+use dil_reconciler::{FunctionId, NodeId, Op, Str};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, GuestError, Limits, Message, Snapshot};
+
+/// The texts or bytes beside a frame's JSON. An empty one is absent.
+pub(crate) type Parts<T> = [T; 3];
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Request {
+    pub session: u64,
+    pub deadline: Duration,
+    pub command: Command,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Command {
+    /// Sets the element types of every later session. It has no reply.
+    Types(Vec<Str>),
+    /// Makes the session's realm. The first part is what the kernel receives at once.
+    Open(Box<Opening>),
+    /// The parts are code, constants and app data. Data that is absent, and code unless `has_code`, is as before.
+    Load { has_code: bool },
+    /// The first part is the arguments.
+    Trigger { id: FunctionId, by_user: bool },
+    /// The first part is what the kernel receives.
+    Receive,
+    /// Fires the ticks that are due by this time.
+    Advance(i64),
+    /// Frees the session's realm. It has no reply.
+    Close,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Opening {
+    pub limits: Limits,
+    pub locale: String,
+    pub time_zone: String,
+    /// What the host already shows, so that its nodes survive a restart.
+    pub tree: Vec<Op>,
+    pub last_node_id: NodeId,
+    pub last_function_id: FunctionId,
+}
+
+/// Its parts are the batch's descriptor and the kernel's [`Report`].
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Reply {
+    /// Set if the realm has been thrown away. Nothing else then counts.
+    pub fatal: Option<GuestError>,
+    /// Whether a render was committed.
+    pub rendered: bool,
+    pub strings: Vec<dil_reconciler::Value>,
+    pub types: Vec<Str>,
+    pub last_function_id: FunctionId,
+    pub errors: Vec<GuestError>,
+}
+
+/// What the kernel's `report` gives.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Report {
+    pub state: Snapshot,
+    pub dropped: Vec<String>,
+    pub actions: Vec<Action>,
+    pub messages: Vec<Message>,
+    pub errors: Vec<GuestError>,
+    /// In milliseconds, if it changed. Zero for no timer.
+    pub interval: Option<u64>,
+}
+
+/// How long parsing a program may take, on top of the deadline. No guest code runs in that time.
+pub(crate) fn parsing_allowance(bytes: usize) -> Duration {
+    Duration::from_micros(bytes as u64)
+}
+
+const HEADER: usize = 4 * size_of::<u64>();
+
+/// Writes a frame with one call, so that the reader wakes once.
+pub(crate) fn write(out: &mut impl Write, json: &impl Serialize, parts: Parts<&[u8]>) -> io::Result<()> {
+    let mut frame = Vec::with_capacity(1024 + parts.iter().map(|part| part.len()).sum::<usize>());
+    frame.resize(HEADER, 0);
+    serde_json::to_writer(&mut frame, json)?;
+    let lengths = [frame.len() - HEADER, parts[0].len(), parts[1].len(), parts[2].len()];
+    frame[..HEADER].copy_from_slice(lengths.map(|length| (length as u64).to_le_bytes()).as_flattened());
+    parts.iter().for_each(|part| frame.extend_from_slice(part));
+    out.write_all(&frame)?;
+    out.flush()
+}
+
+/// Reads a frame whose pieces have at most `most` bytes each.
+pub(crate) fn read<T: DeserializeOwned>(
+    input: &mut impl Read,
+    most: usize,
+) -> io::Result<(T, Parts<Vec<u8>>)> {
+    let mut lengths = [[0; 8]; 4];
+    input.read_exact(lengths.as_flattened_mut())?;
+    let mut piece = |index: usize| {
+        let length =
+            usize::try_from(u64::from_le_bytes(lengths[index])).ok().filter(|&length| length <= most);
+        let mut bytes =
+            vec![0; length.ok_or_else(|| io::Error::other("it sent something other than a frame"))?];
+        input.read_exact(&mut bytes).map(|()| bytes)
+    };
+    Ok((serde_json::from_slice(&piece(0)?)?, [piece(1)?, piece(2)?, piece(3)?]))
+}

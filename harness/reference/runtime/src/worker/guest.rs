@@ -1,0 +1,201 @@
+//! One session inside the worker: an input goes to the kernel, it settles, and the tree is diffed once.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
+use rquickjs::{Function, Result, Value};
+use rustc_hash::FxHashMap;
+
+use super::realm::{Engine, Realm};
+use super::walk::{Rendered, Stop, Walker};
+use super::{Defence, Types, statics, wrap};
+use crate::protocol::{Command, Opening, Parts, Reply};
+use crate::{ErrorKind, GuestError, Limits};
+
+#[derive(Default)]
+pub(super) struct Answer {
+    pub reply: Reply,
+    pub descriptor: Vec<u8>,
+    pub report: String,
+}
+
+pub(super) struct Guest {
+    limits: Limits,
+    reconciler: Reconciler,
+    encoder: Encoder,
+    walker: Walker,
+    /// The functions in the tree that was last diffed.
+    handlers: Vec<Function<'static>>,
+    /// Only without [`Defence::HandlerCheck`]: every function that the tree has had.
+    former_handlers: FxHashMap<FunctionId, Function<'static>>,
+    /// The last committed render of the input in hand.
+    rendered: Option<Rendered>,
+    errors: Vec<GuestError>,
+    /// Last, so that it is dropped after every value.
+    realm: Realm,
+}
+
+impl Guest {
+    pub fn open(
+        engine: &Engine,
+        types: Rc<Types>,
+        opening: Opening,
+        first: &str,
+    ) -> std::result::Result<Self, GuestError> {
+        let failure = |error: &dyn std::fmt::Display| GuestError::new(ErrorKind::Crash, error.to_string());
+        let mut tree = Tree::default();
+        tree.apply(&opening.tree).map_err(|error| failure(&error))?;
+        let realm = Realm::new(engine, &opening).map_err(|error| failure(&error))?;
+        let too_small = |_| failure(&"the limits leave no room for the kernel and the saved state");
+        realm.kernel.receive.call::<_, ()>((first,)).map_err(too_small)?;
+        Ok(Self {
+            limits: opening.limits,
+            reconciler: Reconciler::resume(&tree, opening.last_node_id, opening.last_function_id),
+            encoder: Encoder::default(),
+            walker: Walker::new(&realm.ctx, types).map_err(too_small)?,
+            handlers: Vec::new(),
+            former_handlers: FxHashMap::default(),
+            rendered: None,
+            errors: Vec::new(),
+            realm,
+        })
+    }
+
+    /// After an error the guest must be dropped: the kernel was stopped at some unknown point.
+    pub fn perform(
+        &mut self,
+        engine: &Engine,
+        command: Command,
+        parts: Parts<&str>,
+        deadline: Duration,
+    ) -> std::result::Result<Answer, GuestError> {
+        let report = self.run(engine, command, parts, deadline);
+        // The guest can turn an interrupt into a rejected promise, and go on for a while.
+        if self.realm.is_past_deadline() {
+            return Err(GuestError::timeout(deadline));
+        }
+        self.realm.set_deadline(None);
+        let report = report.map_err(|_| self.exhaustion())?;
+        if report.len() > self.limits.output_bytes {
+            let message = format!("the state and actions take more than {} bytes", self.limits.output_bytes);
+            return Err(GuestError::new(ErrorKind::Limit, message));
+        }
+
+        let mut answer = Answer { report, ..Answer::default() };
+        if let Some(Rendered { nodes, handlers, unknown_types }) = self.rendered.take() {
+            let batch = self.encoder.encode(&self.reconciler.diff(nodes));
+            answer.descriptor = batch.descriptor;
+            answer.reply =
+                Reply { rendered: true, strings: batch.attached_values, types: batch.types, ..answer.reply };
+            self.handlers = handlers;
+            self.errors.extend(unknown_types.iter().map(|name| {
+                let name: String = name.chars().take(100).collect();
+                GuestError::new(ErrorKind::Omitted, format!("`{name}` is not a component"))
+            }));
+        }
+        if !engine.has(Defence::HandlerCheck) {
+            for id in 1..=self.reconciler.last_function_id() {
+                self.former_handlers.extend(self.handler(id).map(|handler| (id, handler)));
+            }
+        }
+        answer.reply.last_function_id = self.reconciler.last_function_id();
+        answer.reply.errors = std::mem::take(&mut self.errors);
+        Ok(answer)
+    }
+
+    /// The kernel catches all that can be caught, so what gets out of it is the engine's own refusal.
+    fn exhaustion(&self) -> GuestError {
+        let thrown = self.realm.ctx.catch();
+        let message =
+            thrown.as_exception().filter(|_| thrown.is_uncatchable_error()).and_then(|error| error.message());
+        let message = match message.as_deref() {
+            None | Some("out of memory") => {
+                format!("the program took more than {} bytes of memory", self.limits.memory_bytes)
+            }
+            Some(other) => other.chars().take(200).collect(),
+        };
+        GuestError::new(ErrorKind::Limit, message)
+    }
+
+    fn run(
+        &mut self,
+        engine: &Engine,
+        command: Command,
+        parts: Parts<&str>,
+        deadline: Duration,
+    ) -> Result<String> {
+        let (mut script, mut static_elements) = (None, Vec::new());
+        if let Command::Load { has_code: true } = command {
+            let split = statics::split(parts[0], &self.walker.types);
+            let code = split.as_ref().map_or(parts[0], |split| &split.code);
+            let wrapped = wrap::script(code, &self.walker.types);
+            static_elements.extend(split.into_iter().flat_map(|split| split.elements));
+            match engine.compiler.compile(wrapped, true, &self.limits) {
+                Ok(bytecode) => script = Some(bytecode),
+                Err(error) => {
+                    self.errors.push(error);
+                    return Ok(String::new());
+                }
+            }
+        }
+        self.realm.set_deadline(Instant::now().checked_add(deadline));
+
+        let kernel = &self.realm.kernel;
+        match command {
+            Command::Load { .. } => {
+                let [_, constants, app_data] = parts.map(|part| Some(part).filter(|part| !part.is_empty()));
+                match script.map(|script| script.run(&self.realm.ctx)).transpose() {
+                    Ok(body) => kernel
+                        .load
+                        .call::<_, Value>((body, constants, app_data, static_elements))
+                        .map(drop)?,
+                    Err(_) => self.realm.note("program", self.realm.ctx.catch())?,
+                }
+            }
+            Command::Trigger { id, by_user } => match self.handler(id) {
+                Some(handler) => kernel.trigger.call((handler, parts[0], by_user))?,
+                None => self
+                    .errors
+                    .push(GuestError::new(ErrorKind::Handler, format!("function {id} is not in the tree"))),
+            },
+            Command::Receive => kernel.receive.call((parts[0],))?,
+            Command::Advance(time) => {
+                while self.realm.kernel.advance.call((time as f64,))? {
+                    self.settle()?;
+                }
+            }
+            Command::Types(_) | Command::Open(_) | Command::Close => unreachable!("these are for the worker"),
+        }
+        self.settle()?;
+        self.realm.note_rejections()?;
+        self.realm.kernel.report.call(())
+    }
+
+    fn handler(&self, id: FunctionId) -> Option<Function<'static>> {
+        let current = self.reconciler.handler(id).and_then(|index| self.handlers.get(index as usize));
+        current.or_else(|| self.former_handlers.get(&id)).cloned()
+    }
+
+    /// Renders until nothing asks for another render. Only the deadline ends a program that always does.
+    fn settle(&mut self) -> Result<()> {
+        let Realm { kernel, ctx, .. } = &self.realm;
+        loop {
+            self.realm.run_jobs()?;
+            if self.realm.is_past_deadline() {
+                return Err(rquickjs::Error::Exception);
+            }
+            if !kernel.begin_render.call::<_, bool>(())? {
+                return Ok(());
+            }
+            match self.walker.render(kernel, self.limits.output_bytes) {
+                Ok(rendered) => {
+                    self.rendered = Some(rendered);
+                    kernel.commit.call(())?
+                }
+                Err(Stop::Thrown) => kernel.abort.call((self.realm.survivable(ctx.catch())?,))?,
+                Err(Stop::Limit(message)) => kernel.abort.call((message, "limit"))?,
+            }
+        }
+    }
+}

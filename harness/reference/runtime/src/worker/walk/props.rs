@@ -1,0 +1,124 @@
+//! Copying an element's props out of the engine.
+
+use dil_reconciler::{Node, Props, Str, Value as Prop, ValueElement};
+use rquickjs::{Atom, Function, Object, Value, qjs};
+
+use super::{Parts, Result, Site, Stop, VALUE_BYTES, Walk};
+use crate::Limits;
+use crate::vocabulary::is_host_component;
+
+impl Walk<'_> {
+    /// Fills `out`, and gives the props that hold an element, which are to become children.
+    pub(super) fn props(
+        &mut self,
+        props: &Object<'static>,
+        out: &mut Props,
+    ) -> Result<Vec<(Str, Value<'static>)>> {
+        let mut held = Vec::new();
+        let entries = props.props::<Atom, Value>();
+        if entries.len() > Limits::PROPS {
+            return Err(Stop::Limit(format!("an element has more than {} props", Limits::PROPS)));
+        }
+        out.reserve_exact(entries.len());
+        for entry in entries {
+            let (name, value) = entry?;
+            if name == self.fields.key || name == self.fields.children {
+                continue;
+            }
+            let name = self.name(&name)?;
+            match value.as_object() {
+                Some(object) if self.tag(object)? == self.kernel.element_tag => held.push((name, value)),
+                _ => out.push((name, self.value(&value, 0)?)),
+            }
+        }
+        Ok(held)
+    }
+
+    fn name(&mut self, atom: &Atom<'static>) -> Result<Str> {
+        let name = self.strings.name(atom)?;
+        self.spend(name.len())?;
+        Ok(name)
+    }
+
+    /// A date becomes its ISO string, a BigInt its digits, and any other object its own enumerable properties.
+    pub(super) fn value(&mut self, value: &Value<'static>, depth: usize) -> Result<Prop> {
+        self.spend(VALUE_BYTES)?;
+        if value.is_string() || value.is_big_int() {
+            return Ok(Prop::String(self.text(value)?));
+        } else if let Some(number) = value.as_number() {
+            return Ok(Prop::Number(number));
+        } else if let Some(flag) = value.as_bool() {
+            return Ok(Prop::Bool(flag));
+        }
+        let Some(object) = value.as_object() else {
+            return Ok(if value.is_null() { Prop::Null } else { Prop::Undefined });
+        };
+        if depth >= Limits::VALUE_DEPTH {
+            return Err(Stop::Limit(format!(
+                "a prop holds itself, or nests more than {} deep",
+                Limits::VALUE_DEPTH
+            )));
+        }
+        if let Some(items) = value.as_array() {
+            let items = (0..items.len()).map(|index| self.value(&items.get(index)?, depth + 1));
+            return items.collect::<Result<_>>().map(Prop::Array);
+        }
+        if let Some(function) = value.as_function() {
+            self.rendered.handlers.push(function.clone());
+            return Ok(Prop::Function(self.rendered.handlers.len() as u32 - 1));
+        }
+        // SAFETY: it only reads the class of a value that is alive.
+        if unsafe { qjs::JS_IsDate(value.as_raw()) } {
+            let iso = object.get::<_, Function>("toJSON")?.call((rquickjs::function::This(value),))?;
+            return self.value(&iso, depth + 1);
+        }
+        let tag = self.tag(object)?;
+        if tag == self.kernel.messenger_tag {
+            return Ok(Prop::Messenger(self.text(&object.get("channel")?)?));
+        }
+        if tag == self.kernel.element_tag {
+            return self.element_value(self.parts(object)?, depth + 1);
+        }
+        if tag == self.kernel.static_tag {
+            let mut built = Vec::new();
+            // Each element takes two levels of the value.
+            let element_depth = Limits::ELEMENT_DEPTH - (Limits::VALUE_DEPTH - depth) / 2;
+            let owner = Value::new_null(value.ctx().clone());
+            self.build_static(object, Site { element_depth, ..Site::root(&owner) }, &mut built)?;
+            return Ok(built.first().map_or(Prop::Null, as_value));
+        }
+        let entries = object.props::<Atom, Value>().map(|entry| {
+            let (name, value) = entry?;
+            Ok((self.name(&name)?, self.value(&value, depth + 1)?))
+        });
+        entries.collect::<Result<_>>().map(Prop::Object)
+    }
+
+    /// No component is called or resolved here: of anything but a native element, only the children are kept.
+    fn element_value(&mut self, parts: Parts, depth: usize) -> Result<Prop> {
+        let children = self.value(&parts.children, depth)?;
+        let type_name =
+            parts.type_value.is_string().then(|| self.strings.text(&parts.type_value)).transpose()?;
+        let Some(type_name) = type_name.filter(|name| self.types.contains(name) && !is_host_component(name))
+        else {
+            return Ok(Prop::Fragment(Box::new(children)));
+        };
+        let props = parts.props.map_or(Ok(Prop::Object(Vec::new())), |props| self.value(&props, depth))?;
+        Ok(Prop::Element(Box::new(ValueElement { type_name, props, children })))
+    }
+}
+
+/// A static element that is a child of an element in a prop's value.
+fn as_value(node: &Node) -> Prop {
+    let element = match node {
+        Node::Text(text, _) => return text.clone().into(),
+        Node::Element(element) => element,
+        Node::Shared(element, _) => element,
+    };
+    let (type_name, props) = (element.type_name.clone(), Prop::Object(element.props.clone()));
+    Prop::Element(Box::new(ValueElement {
+        type_name,
+        props,
+        children: Prop::Array(element.children.iter().map(as_value).collect()),
+    }))
+}
