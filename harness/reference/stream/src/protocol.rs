@@ -32,3 +32,8 @@ impl Operation {
 
 /// Where a message holds its source.
 pub(crate) const SOURCE_PATH: &str = "/message/content/parts/0";
+
+/// The length of UTF-8 text in UTF-16 units, which is what `truncate` counts.
+pub(crate) fn utf16_len(text: &str) -> usize {
+    text.bytes().map(|byte| usize::from(byte & 0xC0 != 0x80) + usize::from(byte >= 0xF0)).sum()
+}

@@ -20,6 +20,7 @@ enum Undo {
     Regrow(Value),
     SetKey(String, Option<Value>),
     SetKeys(Vec<(String, Option<Value>)>),
+    InsertKey(usize, String, Value),
     RemoveItem(usize),
     InsertItem(usize, Value),
 }
@@ -68,8 +69,7 @@ fn apply(node: &mut Value, depth: usize, edit: &mut Edit, offsets: &mut Offsets)
         Value::Object(map) => {
             let key = unescape(segment);
             if is_last && edit.operation == Operation::Remove {
-                let old = map.shift_remove(&*key);
-                Undo::SetKey(key.into_owned(), old)
+                remove_key(map, &key).unwrap_or(Undo::Nothing)
             } else if let Some(child) = map.get_mut(&*key) {
                 return apply(child, next_depth, edit, offsets);
             } else {
@@ -103,6 +103,13 @@ fn apply(node: &mut Value, depth: usize, edit: &mut Edit, offsets: &mut Offsets)
         _ => return Err(format!("{} is {}", quoted(&edit.path[..depth]), kind(node))),
     };
     Ok((depth, undo))
+}
+
+/// Looking for the key from the end costs no more than closing its gap does.
+fn remove_key(map: &mut Map<String, Value>, key: &str) -> Option<Undo> {
+    let index = map.contains_key(key).then(|| map.keys().rposition(|other| other == key))??;
+    let (key, value) = map.shift_remove_entry(key)?;
+    Some(Undo::InsertKey(index, key, value))
 }
 
 /// What an edit makes where its path leaves the document: its value, inside the parents that are missing.
@@ -172,6 +179,7 @@ fn take_back(node: &mut Value, undo: Undo) {
         (node, Undo::Regrow(end)) => _ = append(node, end),
         (Value::Object(map), Undo::SetKey(key, Some(value))) => _ = map.insert(key, value),
         (Value::Object(map), Undo::SetKey(key, None)) => _ = map.shift_remove(&key),
+        (Value::Object(map), Undo::InsertKey(index, key, value)) => _ = map.shift_insert(index, key, value),
         (node, Undo::SetKeys(keys)) => {
             keys.into_iter().rev().for_each(|(key, value)| take_back(node, Undo::SetKey(key, value)));
         }

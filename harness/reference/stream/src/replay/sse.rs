@@ -75,7 +75,9 @@ impl Decoder {
     pub fn finish(&mut self) -> Ending {
         self.forget_dispatched();
         let is_inside_line = !self.open_line.trim_ascii().is_empty() && !self.open_line.starts_with(b":");
-        self.end_line(b"");
+        if !self.open_line.is_empty() {
+            self.end_line(b"");
+        }
         self.is_dispatched = true;
         if self.has_data {
             Ending::Unterminated
