@@ -1,6 +1,7 @@
 //! The checks: a module for each kind of case, and the two lists that name them.
 
 pub mod compile;
+pub mod stream;
 
 use crate::case::{CaseFile, Check, Derived, Source};
 
@@ -11,9 +12,12 @@ pub type Loader = fn(&CaseFile) -> anyhow::Result<Box<dyn Check>>;
 #[rustfmt::skip]
 pub const KINDS: &[(&str, Loader)] = &[
     ("compile", compile::load),
+    ("encode", stream::load_encode),
+    ("replay", stream::load_replay),
 ];
 
 /// What makes more cases from each compiler case's source, and from each capture's.
 #[rustfmt::skip]
 pub const DERIVED: &[fn(&Source) -> Vec<Derived>] = &[
+    stream::derive,
 ];

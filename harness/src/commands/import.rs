@@ -10,6 +10,7 @@ use crate::conversation::{self, Conversation};
 use crate::import::{NewCapture, Saved};
 use crate::{input, terminal};
 
+/// Make capture folders from a conversation, an export, a HAR file or an SSE log
 #[derive(clap::Args)]
 pub struct Args {
     /// One conversation's JSON, an export's conversations.json, a HAR file or an SSE log

@@ -8,6 +8,7 @@ mod options;
 mod render;
 mod replay;
 mod report;
+mod stream;
 mod test;
 mod worker;
 
@@ -41,9 +42,8 @@ enum Command {
     Render(Box<render::Args>),
     #[command(hide = true)]
     Worker(worker::Args),
-    /// Print the documents that a patch stream builds
+    Stream(stream::Args),
     Replay(replay::Args),
-    /// Make capture folders from a conversation, an export, a HAR file or an SSE log
     Import(import::Args),
 }
 
@@ -57,6 +57,7 @@ impl Command {
             Self::Compile(args) => compile::run(args, out),
             Self::Render(args) => render::run(*args, out),
             Self::Worker(args) => worker::run(args),
+            Self::Stream(args) => stream::run(args, out),
             Self::Replay(args) => replay::run(args, out),
             Self::Import(args) => import::run(args, out),
         }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Status;
 use crate::{input, terminal};
 
+/// Print the documents that a patch stream builds
 #[derive(clap::Args)]
 pub struct Args {
     /// The server-sent events

@@ -80,6 +80,10 @@ pub enum Feature {
     /// It gives `requiredComponents`, `appData`, `clientDefinedWidgets`, `appDirectiveSequenceActive` and
     /// `genui_components`.
     Metadata,
+    /// Its `encode` takes the `compact` encoding.
+    Compact,
+    /// Its `replay` takes `resumed` connections.
+    Resume,
     /// Its frames have `ops`.
     Operations,
     /// Its frames have `state`, and it takes saved state.

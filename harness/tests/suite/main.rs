@@ -5,6 +5,8 @@ mod captures;
 mod compile_command;
 mod runs;
 mod spec;
+mod stream_captures;
+mod stream_commands;
 #[cfg(unix)]
 mod supervisor;
 mod support;

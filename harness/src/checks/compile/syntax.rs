@@ -45,6 +45,11 @@ fn parse<'a>(allocator: &'a Allocator, code: &'a str) -> Result<Program<'a>, Dif
     }
 }
 
+/// Reads a program's syntax tree, if it parses.
+pub(crate) fn with_program<T: Send>(code: &str, read: impl FnOnce(&Program) -> T + Send) -> Option<T> {
+    with_stack(code.len(), |allocator| parse(allocator, code).ok().map(|program| read(&program)))?
+}
+
 /// Fails if the code is known not to parse.
 pub(super) fn check_parses(code: &str) -> Result<(), Difference> {
     with_stack(code.len(), |allocator| parse(allocator, code).map(drop)).unwrap_or(Ok(()))

@@ -2,6 +2,7 @@
 
 mod compile;
 mod run;
+mod stream;
 
 use std::path::PathBuf;
 
@@ -9,7 +10,8 @@ use dil_compiler::Compiler;
 
 use super::Implementation;
 use crate::protocol::{
-    self, CompileRequest, Compiled, Feature, Identity, PushRequest, Ran, RunRequest, Stage,
+    self, CompileRequest, Compiled, EncodeRequest, Encoded, Feature, Identity, PushRequest, Ran,
+    ReplayRequest, Replayed, RunRequest, Stage,
 };
 use crate::verdict::Fault;
 
@@ -25,11 +27,14 @@ pub struct Reference {
     pool: Option<dil_runtime::Pool>,
 }
 
-const STAGES: &[Stage] = &[Stage::Compile, Stage::Stream, Stage::Run, Stage::Sandbox];
+const STAGES: &[Stage] =
+    &[Stage::Compile, Stage::Stream, Stage::Encode, Stage::Replay, Stage::Run, Stage::Sandbox];
 const FEATURES: &[Feature] = &[
     Feature::Fallback,
     Feature::Diagnostics,
     Feature::Metadata,
+    Feature::Compact,
+    Feature::Resume,
     Feature::Operations,
     Feature::State,
     Feature::Actions,
@@ -67,5 +72,13 @@ impl Implementation for Reference {
 
     fn run(&mut self, request: &RunRequest) -> Result<Ran, Fault> {
         run::run(self, request)
+    }
+
+    fn encode(&mut self, request: &EncodeRequest) -> Result<Encoded, Fault> {
+        stream::encode(&self.compiler, request)
+    }
+
+    fn replay(&mut self, request: &ReplayRequest) -> Result<Replayed, Fault> {
+        stream::replay(request)
     }
 }
