@@ -45,7 +45,7 @@ fn compile(compiler: &Compiler, component: &Component, composite: &Composite) ->
     session.printer.is_composite = true;
     let session = session.run_once(&composite.source, true).map_err(|limit| limit.to_string())?;
     let output = session.output();
-    if let Some(first) = output.diagnostics.first() {
+    if let Some(first) = session.tree.diagnostics.first() {
         return Err(format!(
             "{} at line {}, column {} of its source",
             serde_json::json!(first.code),
@@ -54,7 +54,7 @@ fn compile(compiler: &Compiler, component: &Component, composite: &Composite) ->
         ));
     }
     // A message's widgets, resolved data and bindings are those of its own source.
-    if !(output.widgets.is_empty() && output.resolutions.is_empty() && output.bindings.is_empty()) {
+    if !(output.widgets.is_empty() && output.resolutions.is_empty() && session.tree.bindings.is_empty()) {
         return Err(
             "it cannot hold a widget, a resolved component, a Markdown link or a tool result".to_owned()
         );

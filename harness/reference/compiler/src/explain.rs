@@ -64,7 +64,8 @@ pub(crate) fn rule_uses(session: &Session, finished: bool) -> Vec<RuleUse> {
                 rules.extend(program_rules(view, node, index).into_iter().flatten());
                 hidden -= usize::from(node.is_hidden_in_fallback());
                 rules.extend(fallback_rule(view, node).filter(|_| hidden == 0));
-                uses.extend(rules.into_iter().map(|rule| (rule, node.at as usize..end as usize)));
+                rules.extend(is_spelt_otherwise(node, &session.source()[node.at as usize..]).then_some(Rule::MarkdownOtherSpellings));
+uses.extend(rules.into_iter().map(|rule| (rule, node.at as usize..end as usize)));
             }
             _ => {}
         }
@@ -158,6 +159,20 @@ fn markdown_rule(view: View<'_>, node: &Node) -> Option<Rule> {
         Role::Link => Rule::MarkdownLink,
         _ => return None,
     })
+}
+
+/// `written` is the source from the node's start.
+fn is_spelt_otherwise(node: &Node, written: &str) -> bool {
+    !node.has(Flags::WRITTEN)
+        && match node.role {
+            Role::Bold | Role::Italic => written.starts_with('_'),
+            Role::Code => written.starts_with("``"),
+            Role::List => !written.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '.']),
+            Role::Divider => !written.starts_with("---"),
+            Role::CodeBlock => written.starts_with('~'),
+            Role::TableRow => !written.starts_with('|'),
+            _ => false,
+        }
 }
 
 fn fallback_rule(view: View<'_>, node: &Node) -> Option<Rule> {

@@ -81,6 +81,7 @@ rules! {
     MarkdownTable = "markdown.table",
     MarkdownTableRight = "markdown.table-right",
     MarkdownTableForms = "markdown.table-forms",
+    MarkdownOtherSpellings = "markdown.other-spellings",
     MarkdownLink = "markdown.link",
     MarkdownLinkForms = "markdown.link-forms",
     MarkdownImage = "markdown.image",

@@ -252,7 +252,7 @@ impl Parser<'_> {
     pub(super) fn autolink(&mut self) -> Option<()> {
         let start = self.at;
         let close = self.skip(start + 1, |byte| byte > b' ' && byte != b'<' && byte != b'>');
-        let address = Some(self.slice(start + 1..close)).filter(|_| self.peek(close) == b'>')?;
+        let address = Some(self.slice(start + 1..close)).filter(|_| matches!(self.peek(close), b'>' | END))?;
         let is_made_of = |text: &str, extra: &str| {
             !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
         };
@@ -264,7 +264,10 @@ impl Parser<'_> {
         let is_mail = address.split_once('@').is_some_and(|(name, host)| {
             is_made_of(name, ".!#$%&'*+/=?^_`{|}~-") && host.split('.').all(|label| is_made_of(label, "-"))
         });
-        let scheme = if is_uri { "" } else { is_mail.then_some("mailto:")? };
+        if self.peek(close) == END {
+ return (is_uri || address.contains('@')).then(|| self.cut_tag(start));
+}
+let scheme = if is_uri { "" } else { is_mail.then_some("mailto:")? };
         self.at = close + 1;
         self.link_to_itself(start, scheme, address);
         Some(())

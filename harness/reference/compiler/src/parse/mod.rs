@@ -143,7 +143,8 @@ impl Memory {
             at: settled.at,
             line_start: settled.line_start,
             unclosed_braces: settled.unclosed_braces,
-            is_provisional: Cell::new(!input.resumable),
+            // What is read as finished may read otherwise if the source goes on after all.
+is_provisional: Cell::new(input.finished || !input.resumable),
             cut: None,
             cut_chart: None,
             failure: None,

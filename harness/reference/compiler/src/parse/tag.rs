@@ -55,7 +55,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn cut_tag(&mut self, start: usize) {
+    pub(super) fn cut_tag(&mut self, start: usize) {
         self.cut_off(Diagnostic::recovered(Code::UnterminatedTag, start..self.bytes.len()));
     }
 

@@ -10,7 +10,7 @@ use crate::text::is_space;
 pub(super) enum End {
     /// The offset of the `}`.
     Brace(usize),
-    /// The offset of a line that is hardly JavaScript any more.
+    /// The offset of a line or closing tag that is hardly JavaScript any more.
     Markup(usize),
     /// The text ended first.
     Unknown,
@@ -81,7 +81,8 @@ impl Scan<'_> {
                         return Ok(End::Markup(self.at + 1));
                     }
                 }
-                b'<' => self.in_jsx |= self.expects_operand(here) && self.text[..here].last() != Some(&b'<'),
+                b'<' if !self.in_jsx && matches!(self.rest(), [b'/', next, ..] if next.is_ascii_alphabetic()) => return Ok(End::Markup(here)),
+ b'<' => self.in_jsx |= self.expects_operand(here) && self.text[..here].last() != Some(&b'<'),
                 b'/' => {
                     if let Some(brace) = self.slash(here) {
                         return Ok(End::Brace(brace));

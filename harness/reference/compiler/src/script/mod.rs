@@ -27,7 +27,7 @@ pub(crate) enum Braced<T> {
     Valid { value: T, end: usize },
     /// The braces balance round something else.
     Invalid { reason: String, end: usize },
-    /// There is no `}`. `resume` starts the first line that is not part of it.
+    /// There is no `}`. `resume` starts the first line or tag that is not part of it.
     Unclosed { reason: String, resume: usize },
     /// The source ends inside it.
     Cut,

@@ -1,0 +1,84 @@
+//! Each limit refuses what is past it and takes what is within it, on a test's default stack.
+
+use dil_compiler::limits::{BRANCHES, DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES};
+use dil_compiler::{Compiler, LimitError};
+
+fn refusal(source: &str) -> Option<LimitError> {
+    Compiler::default().compile(source).err()
+}
+
+fn nest(open: &str, inside: &str, close: &str, levels: usize) -> String {
+    [open.repeat(levels), inside.to_owned(), close.repeat(levels)].concat()
+}
+
+#[test]
+fn nesting() {
+    let shapes: [fn(usize) -> String; 7] = [
+        |levels| nest("<box>", "a", "</box>", levels),
+        |levels| nest("<bold>", "a", "</bold>", levels),
+        |levels| nest("{#if a}", "a", "{/if}", levels),
+        |levels| nest("> ", "a", "", levels),
+        |levels| nest("*a ", "b", " a*", levels),
+        |levels| nest("**", "a", "**", levels),
+        |levels| format!("{{{}}}", nest("[", "a", "]", levels)),
+    ];
+    for shape in shapes {
+        assert_eq!(refusal(&shape(NESTING - 1)), None, "{}", shape(2));
+        assert_eq!(refusal(&shape(NESTING + 1)), Some(LimitError::Nesting), "{}", shape(2));
+        assert_eq!(refusal(&shape(100_000)), Some(LimitError::Nesting), "{}", shape(2));
+    }
+}
+
+#[test]
+fn depth_of_syntax_without_brackets() {
+    for (open, close) in [("a=>", ""), ("!", ""), ("a?b:", ""), ("a+", ""), ("", ".a"), ("new ", ""), ("<a>", "</a>")] {
+        let expression = |levels| format!("{{{}}}", nest(open, "a", close, levels));
+        assert_eq!(refusal(&expression(SCRIPT_DEPTH - 10)), None, "{open}");
+        assert_eq!(refusal(&expression(30_000)), Some(LimitError::ScriptDepth), "{open}");
+    }
+}
+
+#[test]
+fn brackets_that_the_scan_takes_for_a_string() {
+    let hidden = format!("{{typeof /'/+{}+/'/}}", nest("(", "a", ")", 50_000));
+    assert_eq!(refusal(&hidden), Some(LimitError::ScriptDepth));
+}
+
+#[test]
+fn sizes() {
+    let statement = |bytes: usize| format!("{{@body const a = \"{}\"}}", "a".repeat(bytes));
+    assert_eq!(refusal(&statement(SCRIPT_BYTES - 20)), None);
+    assert_eq!(refusal(&statement(SCRIPT_BYTES + 100)), Some(LimitError::ScriptBytes));
+    assert_eq!(refusal(&"a".repeat(SOURCE_BYTES)), None);
+    assert_eq!(refusal(&"a".repeat(SOURCE_BYTES + 1)), Some(LimitError::SourceBytes));
+}
+
+#[test]
+fn counts() {
+    let branches = |count: usize| format!("{{#if a}}{}{{/if}}", "{:else if a}".repeat(count - 1));
+    assert_eq!((refusal(&branches(BRANCHES)), refusal(&branches(BRANCHES + 1))), (None, Some(LimitError::Branches)));
+    let names = |count| (0..count).map(|index| format!("{{@body const a{index}=1}}\n")).collect::<String>();
+    assert_eq!((refusal(&names(DECLARATIONS)), refusal(&names(DECLARATIONS + 1))), (None, Some(LimitError::Declarations)));
+    let braces = |count| "a { b c\n\n".repeat(count);
+    assert_eq!(refusal(&braces(UNCLOSED_BRACES)), None);
+    assert_eq!(refusal(&braces(UNCLOSED_BRACES + 5)), Some(LimitError::UnclosedBraces));
+}
+
+#[test]
+fn children_past_a_calls_arguments_go_in_an_array() {
+    for (opening, child) in [("", "a\n\n"), ("<box>", "<spacer/>"), ("{#if a}", "<spacer/>")] {
+        let code = Compiler::default().compile(&[opening, &child.repeat(30_002)].concat()).unwrap().code;
+        let (_, spilled) = code.split_once(",[null").unwrap();
+        assert_eq!(spilled.matches("__dil.jsx(").count(), 2);
+        assert_eq!(crate::syntax_error(&code), None);
+    }
+}
+
+#[test]
+fn a_session_past_a_limit_keeps_its_output() {
+    let mut session = Compiler::default().session();
+    session.push("Kept\n\n").unwrap();
+    assert_eq!(session.push(&"<box>".repeat(NESTING + 1)), Err(LimitError::Nesting));
+    assert_eq!(session.finish(), Err(LimitError::Nesting));
+    assert_eq!(session.output().constants, ["Kept"]);
+}
