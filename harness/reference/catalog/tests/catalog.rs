@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 fn fits_schema(catalog: &Value) -> bool {
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
-compiler.add_resource("urn:dil:catalog", serde_json::from_str(SCHEMA).unwrap()).unwrap();
-let schema = compiler.compile("urn:dil:catalog", &mut schemas).unwrap();
-schemas.validate(catalog, schema).is_ok()
+    compiler.add_resource("urn:dil:catalog", serde_json::from_str(SCHEMA).unwrap()).unwrap();
+    let schema = compiler.compile("urn:dil:catalog", &mut schemas).unwrap();
+    schemas.validate(catalog, schema).is_ok()
 }
 
 #[test]
@@ -48,7 +48,11 @@ fn a_faulty_catalog_is_refused_by_name() {
         (json!({"components": {"A": {"kind": "composite"}}}), "needs a `source`", false),
         (json!({"components": {"a": {"kind": "native", "source": ""}}}), "only a composite", false),
         (json!({"components": {"A": {"kind": "native"}}}), "a small letter", true),
-        (json!({"components": {"a": {"kind": "native", "props": {"b": "nmber"}}}}), "\"nmber\" is neither", true),
+        (
+            json!({"components": {"a": {"kind": "native", "props": {"b": "nmber"}}}}),
+            "\"nmber\" is neither",
+            true,
+        ),
         (json!({"components": {"a": {"kind": "native", "textProps": ["b"]}}}), "\"b\" is not among", true),
     ];
     for (catalog, problem, has_the_shape) in faults {

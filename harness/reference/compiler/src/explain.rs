@@ -64,8 +64,11 @@ pub(crate) fn rule_uses(session: &Session, finished: bool) -> Vec<RuleUse> {
                 rules.extend(program_rules(view, node, index).into_iter().flatten());
                 hidden -= usize::from(node.is_hidden_in_fallback());
                 rules.extend(fallback_rule(view, node).filter(|_| hidden == 0));
-                rules.extend(is_spelt_otherwise(node, &session.source()[node.at as usize..]).then_some(Rule::MarkdownOtherSpellings));
-uses.extend(rules.into_iter().map(|rule| (rule, node.at as usize..end as usize)));
+                rules.extend(
+                    is_spelt_otherwise(node, &session.source()[node.at as usize..])
+                        .then_some(Rule::MarkdownOtherSpellings),
+                );
+                uses.extend(rules.into_iter().map(|rule| (rule, node.at as usize..end as usize)));
             }
             _ => {}
         }
@@ -197,13 +200,9 @@ fn fallback_rule(view: View<'_>, node: &Node) -> Option<Rule> {
         Role::Options => Rule::FallbackOptions,
         Role::ImageGroup => Rule::FallbackImageGroup,
         Role::Math if !node.has(Flags::JOINS) => return None,
-        Role::Table
-        | Role::Strikethrough
-        | Role::Math
-        | Role::Image
-        | Role::Hyperlink
-        | Role::AppBlock
-        | Role::Lazy => Rule::FallbackOther,
+        Role::Table | Role::Strikethrough | Role::Math | Role::Image | Role::Hyperlink | Role::Lazy => {
+            Rule::FallbackOther
+        }
         _ => return None,
     })
 }

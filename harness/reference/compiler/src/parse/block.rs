@@ -65,9 +65,6 @@ impl Parser<'_> {
             self.at += 1;
             return;
         }
-        if self.innermost() == Some(FrameKind::Table) {
-            self.close_frame(self.at);
-        }
         self.paragraph(None);
     }
 

@@ -51,7 +51,7 @@ impl Parser<'_> {
             "@body" => self.body(host, rest),
             "#if" => self.open_block(host, "if", rest),
             "#each" => self.open_block(host, "each", rest),
-            ":else" => self.else_branch(host, rest),
+            ":else" | ":elseif" => self.else_branch(host, start + "{:else".len()),
             "/if" => self.close_block(host, "if", rest),
             "/each" => self.close_block(host, "each", rest),
             _ => {
@@ -279,6 +279,9 @@ impl Parser<'_> {
         };
         if usize::from(branches) > BRANCHES {
             self.fail(LimitError::Branches);
+        }
+        if has_condition && word == rest {
+            self.note(Rule::RepairMisspelling, start..self.at);
         }
         self.note(if directive == "if" { Rule::BlockElse } else { Rule::BlockEachForms }, start..self.at);
         self.close_frames_to(level + 1, start);

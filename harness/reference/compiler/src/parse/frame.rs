@@ -4,11 +4,12 @@ use dil_catalog::Content;
 
 use super::Parser;
 use super::run::Token;
+use super::tag::reads_as_prose;
 use crate::limits::NESTING;
 use crate::rule::Rule;
 use crate::tree::{Node, Str};
 use crate::vocabulary::Role;
-use crate::{Code, Diagnostic, LimitError};
+use crate::{Action, Code, Diagnostic, LimitError};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Frame {
@@ -208,17 +209,28 @@ impl Parser<'_> {
         self.note(rule, frame.at as usize..frame.body as usize);
     }
 
-    /// An unknown tag that is left open in a run, as in `List<string>`, is dropped alone.
+    /// An unknown tag that is left open in a run is dropped alone, or is text after all.
     fn spare_content_of_unknown_tag(&mut self) -> bool {
         let Some(&Frame { kind: FrameKind::Tag { is_known: false, .. }, at, body, .. }) = self.frames.last()
         else {
             return false;
         };
-        if !self.run.dissolve_nest() {
+        let span = at as usize..body as usize;
+        let is_text = reads_as_prose(self.slice(span.clone()));
+        if !self.run.dissolve_nest(if is_text {
+            Token::Fixed(Str::source(span.clone()))
+        } else {
+            Token::Nothing
+        }) {
             return false;
         }
+        let mut since =
+            self.tree.diagnostics.iter_mut().rev().take_while(|each| each.span.start >= span.start);
+        if let Some(reported) = since.find(|each| is_text && each.span == span) {
+            reported.action = Action::KeptAsText;
+        }
         self.frames.pop();
-        self.note(Rule::ValidateUnknownForms, at as usize..body as usize);
+        self.note(Rule::ValidateUnknownForms, span);
         true
     }
 

@@ -41,7 +41,7 @@ pub(super) enum Ending {
     Source,
 }
 
-const SPECIAL: [bool; 256] = byte_set(b"\n<{&\\`*_~[]|:.");
+const SPECIAL: [bool; 256] = byte_set(b"\n<{&\\`*_~[]|:.$");
 
 impl Parser<'_> {
     /// The text of an element that holds no blocks.
@@ -133,7 +133,8 @@ impl Parser<'_> {
     }
 
     fn special(&mut self, host: Host) -> Option<Ending> {
-        match self.bytes[self.at] {
+        let byte = self.bytes[self.at];
+        match byte {
             b'\n' => return self.newline(host),
             b'<' => return self.angle_bracket(host),
             b'{' => return self.brace(host),
@@ -145,6 +146,7 @@ impl Parser<'_> {
             _ if self.scope().content == Content::Plain => self.plain_byte(),
             b'\\' => self.backslash(host),
             b'`' => self.code_span(host),
+            b'$' if self.peek(self.at + 1) == b'$' && self.inline_math(host) => {}
             b'*' | b'_' | b'~' => self.delimiter_run(),
             b'[' => self.open_bracket(),
             b']' => self.close_bracket(host),
@@ -241,6 +243,7 @@ impl Parser<'_> {
             END if !self.finished => self.hold_back(Rule::CutInline),
             b'(' | b'[' if self.inline_math(host) => {}
             b'\n' if self.next_line(host, start + 1).is_some() => self.at += 1,
+            letter if letter.is_ascii_alphabetic() => self.tex_command(),
             next if next.is_ascii_punctuation() => {
                 self.at += 2;
                 self.note(Rule::MarkdownEscape, start..self.at);

@@ -252,7 +252,8 @@ impl Parser<'_> {
     pub(super) fn autolink(&mut self) -> Option<()> {
         let start = self.at;
         let close = self.skip(start + 1, |byte| byte > b' ' && byte != b'<' && byte != b'>');
-        let address = Some(self.slice(start + 1..close)).filter(|_| matches!(self.peek(close), b'>' | END))?;
+        let address =
+            Some(self.slice(start + 1..close)).filter(|_| matches!(self.peek(close), b'>' | END))?;
         let is_made_of = |text: &str, extra: &str| {
             !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
         };
@@ -265,9 +266,9 @@ impl Parser<'_> {
             is_made_of(name, ".!#$%&'*+/=?^_`{|}~-") && host.split('.').all(|label| is_made_of(label, "-"))
         });
         if self.peek(close) == END {
- return (is_uri || address.contains('@')).then(|| self.cut_tag(start));
-}
-let scheme = if is_uri { "" } else { is_mail.then_some("mailto:")? };
+            return (is_uri || address.contains('@')).then(|| self.cut_tag(start));
+        }
+        let scheme = if is_uri { "" } else { is_mail.then_some("mailto:")? };
         self.at = close + 1;
         self.link_to_itself(start, scheme, address);
         Some(())

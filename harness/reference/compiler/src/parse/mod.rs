@@ -107,6 +107,8 @@ struct Parser<'a> {
     is_provisional: Cell<bool>,
     /// The innermost problem of a cut.
     cut: Option<Diagnostic>,
+    /// Whether a search has shown that no `-->` follows.
+    lacks_comment_end: bool,
     /// The slot of a `Chart` whose tag is cut.
     cut_chart: Option<Node>,
     failure: Option<LimitError>,
@@ -144,13 +146,19 @@ impl Memory {
             line_start: settled.line_start,
             unclosed_braces: settled.unclosed_braces,
             // What is read as finished may read otherwise if the source goes on after all.
-is_provisional: Cell::new(input.finished || !input.resumable),
+            is_provisional: Cell::new(input.finished || !input.resumable),
             cut: None,
+            lacks_comment_end: false,
             cut_chart: None,
             failure: None,
         };
         while parser.at < parser.bytes.len() {
+            let before = (parser.at, parser.frames.len());
             parser.unit();
+            assert!(
+                parser.at > before.0 || parser.frames.len() < before.1 || parser.failure.is_some(),
+                "a unit reads or closes something"
+            );
             if let Some(failure) = parser.failure() {
                 return Err(failure);
             }

@@ -161,9 +161,9 @@ impl Run {
         }
     }
 
-    /// Drops the innermost nest's node and keeps its content. Gives false if there is none.
-    pub fn dissolve_nest(&mut self) -> bool {
-        self.nests.pop().map(|nest| self.tokens[nest.token] = Token::Nothing).is_some()
+    /// Replaces the innermost nest's node and keeps its content. Gives false if there is none.
+    pub fn dissolve_nest(&mut self, replacement: Token) -> bool {
+        self.nests.pop().map(|nest| self.tokens[nest.token] = replacement).is_some()
     }
 
     /// Whether nothing but whitespace precedes the parser's place on its line of the run.

@@ -65,22 +65,54 @@ impl<'a> Parser<'a> {
         self.run.push(Token::close(self.at));
     }
 
-    /// Reads `\(…\)`, or `\[…\]` round what looks like TeX. Gives false if the backslash is only an escape.
+    /// The groups of a TeX command that stands outside math, as in `$\frac{a}{b}$`, are text and no expressions.
+    pub(super) fn tex_command(&mut self) {
+        let start = self.at;
+        let name_end = self.skip(start + 1, |byte| byte.is_ascii_alphabetic());
+        let (mut at, mut depth) = (name_end, 0);
+        loop {
+            match self.peek(at) {
+                b'{' if !self.starts_directive(at) => depth += 1,
+                b'}' if depth > 0 => depth -= 1,
+                b'{' | b'<' | b'\n' | END => break,
+                _ if depth == 0 => break,
+                _ => {}
+            }
+            at += 1;
+        }
+        if at > name_end {
+            self.note(Rule::MarkdownMathForms, start..at);
+        }
+        self.at = at;
+        self.run.push_text(self.text, start..at);
+    }
+
+    /// Reads `\(…\)`, or `\[…\]` or `$$…$$` round what looks like TeX. Gives false if it is none of them.
     pub(super) fn inline_math(&mut self, host: Host) -> bool {
         let start = self.at;
         let open = self.bytes[start + 1];
-        let close = if open == b'(' { b')' } else { b']' };
+        let close = match open {
+            b'(' => b')',
+            b'[' => b']',
+            _ => open,
+        };
         let closes = |at: usize| match self.peek(at + 1) {
             next if next == close => Mark::Closes(at + 2),
             next if next == open => Mark::GiveUp,
             b'\\' => Mark::Skip(at + 2),
             _ => Mark::Skip(at + 1),
         };
-        let Some(Span { content, end }) = self.search(host, start + 2, b'\\', closes) else { return false };
+        let Some(Span { content, end }) = self.search(host, start + 2, self.bytes[start], closes) else {
+            return false;
+        };
         let tex = content.trim();
         let has_command =
             || tex.as_bytes().windows(2).any(|pair| pair[0] == b'\\' && pair[1].is_ascii_alphabetic());
-        if open == b'[' && !(tex.contains(['^', '=']) || has_command()) {
+        let is_tex = tex.contains(['^', '=']) || tex.contains("_{") || has_command();
+        // `$$` also rates a restaurant's prices.
+        if open != b'(' && !is_tex
+            || open == b'$' && (tex.contains("</") || tex.contains("=\"") || tex.contains("={"))
+        {
             return false;
         }
         let Some(end) = end else {

@@ -63,7 +63,7 @@ impl Parser<'_> {
         let columns = self.tree.keep(&head.columns);
         self.open_container(FrameKind::Table, self.markdown(Role::Table, self.at), Some(columns));
         self.row(columns, true);
-        if self.bytes[self.at - 1] == b'\n' {
+        if self.innermost() == Some(FrameKind::Table) {
             self.at = self.at.max(head.end);
         }
     }
@@ -124,6 +124,8 @@ impl Parser<'_> {
         self.tree.close(self.at);
         if ending != Ending::Before {
             self.at = self.after_newline(self.skip_spaces(self.at));
+        } else if self.innermost() == Some(FrameKind::Table) {
+            self.close_frame(self.at);
         }
     }
 

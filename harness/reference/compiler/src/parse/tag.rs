@@ -31,6 +31,14 @@ fn is_html_void(name: &str) -> bool {
     matches!(name, "area" | "base" | "br" | "embed" | "hr" | "img" | "meta" | "source" | "track" | "wbr")
 }
 
+/// Whether an unknown tag that is never closed is more likely prose, as in `List<string>` and `x<y and y>z`.
+pub(super) fn reads_as_prose(tag: &str) -> bool {
+    const HTML: &str = "a abbr b big center cite del div em font h1 h2 h3 h4 h5 h6 i ins kbd li mark ol p pre q s small \
+                        span strong sub sup td th tr u ul";
+    let inside = tag.trim_matches(['<', '>']);
+    !inside.contains('=') && !HTML.split(' ').any(|name| name == inside)
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn tag_name(&self, at: usize) -> &'a str {
         let end =
@@ -40,6 +48,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn angle_bracket(&mut self, host: Host) -> Option<Ending> {
         match self.peek(self.at + 1) {
+            b'>' if self.run.is_at_line_start() => self.fragment_tag(2),
+            b'/' if self.peek(self.at + 2) == b'>' => self.fragment_tag(3),
             b'/' => return self.closing_tag(host),
             letter if letter.is_ascii_alphabetic() => return self.opening_tag(host),
             b'!' => self.comment(),
@@ -47,6 +57,12 @@ impl<'a> Parser<'a> {
             _ => self.not_a_tag(),
         }
         None
+    }
+
+    /// A Fragment adds no node, so its tags can simply go.
+    fn fragment_tag(&mut self, length: usize) {
+        self.note(Rule::ElementComment, self.at..self.at + length);
+        self.at += length;
     }
 
     fn not_a_tag(&mut self) {
@@ -66,9 +82,22 @@ impl<'a> Parser<'a> {
         if !is_begun {
             return self.not_a_tag();
         }
-        match memchr::memmem::find(&self.bytes[start + 2..], b"-->") {
-            Some(offset) => self.at = start + offset + 5,
-            None => self.cut_tag(start),
+        let find = |mark: &[u8]| {
+            memchr::memmem::find(&self.bytes[start + 2..], mark).map(|offset| start + 2 + offset)
+        };
+        let end = if self.lacks_comment_end { None } else { find(b"-->") };
+        let blank_line = if end.is_none() && self.finished { find(b"\n\n") } else { None };
+        self.lacks_comment_end = end.is_none();
+        match (end, blank_line) {
+            (Some(end), _) => self.at = end + 3,
+            (None, Some(blank_line)) => {
+                self.at = blank_line;
+                self.report(
+                    Rule::ElementComment,
+                    Diagnostic::recovered(Code::UnterminatedTag, start..blank_line),
+                );
+            }
+            (None, None) => self.cut_tag(start),
         }
         self.note(Rule::ElementComment, start..self.at);
     }
@@ -282,7 +311,10 @@ impl<'a> Parser<'a> {
         let end = if is_whole { after + 1 } else { name_end };
         let Some(level) = level else {
             self.at = end;
-            if known().map_or(is_html_void(name), |component| component.content == Content::None) {
+            let follows_tag = self.text[..start].trim_ascii_end().ends_with('>');
+            if follows_tag
+                && known().map_or(is_html_void(name), |component| component.content == Content::None)
+            {
                 self.note(Rule::ElementVoid, start..end);
             } else {
                 let stray = Diagnostic::new(Code::UnmatchedClose, Action::OmittedNode, start..end);

@@ -93,6 +93,7 @@ impl Pass<'_> {
         state.drops_spaces |= matches!(node.role, Role::Button | Role::Badge | Role::Cell | Role::Item);
         if state.line_owner == 0 && is_one_line(node) {
             state.line_owner = event;
+            state.drops_spaces |= node.role == Role::Row;
         }
         let has_address = node.role == Role::Link && self.view.string_prop(node, "url").is_some();
         if self.state.fallback.verbatim_owner == 0 && (node.role == Role::Code || has_address) {
@@ -119,7 +120,11 @@ impl Pass<'_> {
             self.close_marks(node, event);
         }
         let state = &mut self.state.fallback;
-        state.drops_spaces &= !matches!(node.role, Role::Button | Role::Badge | Role::Cell | Role::Item);
+        state.drops_spaces &=
+            !matches!(node.role, Role::Button | Role::Badge | Role::Cell | Role::Item | Role::Row);
+        if node.role == Role::Row {
+            state.spaces_after = 0;
+        }
         for owner in [&mut state.line_owner, &mut state.verbatim_owner] {
             *owner = if *owner == event { 0 } else { *owner };
         }
@@ -130,7 +135,7 @@ impl Pass<'_> {
         if self.state.fallback.hidden > 0 {
             return;
         }
-        let owner = self.view.tree.node(self.state.fallback.line_owner).role;
+        let owner = self.line_role();
         let is_verbatim = self.state.fallback.verbatim_owner > 0;
         let mut lines = text.split('\n').peekable();
         let mut starts_run = true;
@@ -184,6 +189,11 @@ impl Pass<'_> {
     /// Whether the node at `event`, which is open, stands among blocks.
     pub(super) fn is_block(&self, event: u32) -> bool {
         self.state.fallback.line_owner == 0 || event <= self.state.fallback.line_owner
+    }
+
+    /// The role of the node whose line the open node is in.
+    pub(super) fn line_role(&self) -> Role {
+        self.view.tree.node(self.state.fallback.line_owner).role
     }
 
     pub(super) fn write(&mut self, text: &str) {

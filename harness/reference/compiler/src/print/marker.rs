@@ -88,7 +88,8 @@ impl Pass<'_> {
             return;
         }
         if !is_display {
-            return self.put(&["\\(", &tex.replace('\n', " "), "\\)"]);
+            let pipe = if self.line_role() == Role::Cell { "\\|" } else { "|" };
+            return self.put(&["\\(", &tex.replace('\n', " ").replace('|', pipe), "\\)"]);
         }
         self.put(&["\\["]);
         tex.split('\n').chain(["\\]"]).for_each(|line| self.fallback_line(line));

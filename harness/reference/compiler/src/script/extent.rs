@@ -81,8 +81,12 @@ impl Scan<'_> {
                         return Ok(End::Markup(self.at + 1));
                     }
                 }
-                b'<' if !self.in_jsx && matches!(self.rest(), [b'/', next, ..] if next.is_ascii_alphabetic()) => return Ok(End::Markup(here)),
- b'<' => self.in_jsx |= self.expects_operand(here) && self.text[..here].last() != Some(&b'<'),
+                b'<' if !self.in_jsx
+                    && matches!(self.rest(), [b'/', next, ..] if next.is_ascii_alphabetic()) =>
+                {
+                    return Ok(End::Markup(here));
+                }
+                b'<' => self.in_jsx |= self.expects_operand(here) && self.text[..here].last() != Some(&b'<'),
                 b'/' => {
                     if let Some(brace) = self.slash(here) {
                         return Ok(End::Brace(brace));

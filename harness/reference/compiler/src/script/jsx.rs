@@ -57,7 +57,9 @@ impl<'a> Rewriter<'a, '_> {
             _ => {
                 // JSX takes names that JavaScript does not, such as `A-b` and `class.x`.
                 self.audit.needs_checking |= !name.starts_with(|c: char| c.is_ascii_uppercase());
-if name.contains('-') { self.audit.refuse("A component's name cannot hold a hyphen"); }
+                if name.contains('-') {
+                    self.audit.refuse("A component's name cannot hold a hyphen");
+                }
                 self.out.push_str(name);
             }
         }

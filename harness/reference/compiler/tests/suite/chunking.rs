@@ -14,7 +14,7 @@ const PIECES: &[&str] = &[
     "*", "**", "***", "_", "__", "~~", "**b**", "\\", "\\*", "\\(", "\\)", "\\[", "\\]", "\\[\nx\n\\]\n", "$$", "&", "&amp;", "&#x41;", "!", ":", ".",
     "[", "]", "](", ")", "(", "[a]", "[a][b]", "[t](u)", "![i](u \"t\")", "[a]: /u\n", "[b]: <v> 't'\n", "http://a.b/c", "www.a.b", "<http://a.b>",
     "|", "| a | b |\n", "|---|--:|\n", "| a | b |\n|---|---|\n", "a | b\n",
-    "<", "</", "/>", "<!--", "-->", "<br>", "<box>", "</box>", "<box gap={2}>", "<row>", "</row>", "<text>", "</text>", "<text size=\"sm\"",
+    "<", "</", "/>", "<>", "\\frac{", "$$a^2$$", "<T>", "<!--", "-->", "<br>", "<box>", "</box>", "<box gap={2}>", "<row>", "</row>", "<text>", "</text>", "<text size=\"sm\"",
     "<title size=\"lg\">", "</title>", "<bold>", "</bold>", "<code>", "</code>", "<button onClick={()=>go(1)}>", "</button>", "<badge>", "</badge>",
     "<icon name=\"x\"/>", "<icon inline/>", "<divider>", "<radio value='a'>", "</radio>", "<list marker=\"number\">", "</list>", "<list-item>",
     "</list-item>", "<table>", "<table-row>", "<table-cell>", "</table-cell>", "</table-row>", "</table>", "<svg>", "</svg>", "<g>", "</g>", "<span>", "</span>",
@@ -133,7 +133,8 @@ fn a_push_changes_little_however_long_the_source_is() {
         for character in part.split_inclusive(|_| true) {
             let changes = session.push(character).unwrap();
             let output = session.output();
-            let resent = |splice: Option<Splice>, length: usize| splice.map_or(0, |splice| length - splice.start);
+            let resent =
+                |splice: Option<Splice>, length: usize| splice.map_or(0, |splice| length - splice.start);
             let content = output.widgets.first().map_or(0, |widget| widget.content.len());
             let total = resent(changes.code, output.code.len())
                 + resent(changes.fallback, output.fallback.len())

@@ -49,7 +49,8 @@ fn outline_of_html(html: &str) -> String {
         "hr" => "‹divider›",
         _ => "",
     });
-    let text = outline.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&");
+    let text =
+        outline.replace("&lt;", "<").replace("&gt;", ">").replace("&quot;", "\"").replace("&amp;", "&");
     text.split_ascii_whitespace().collect()
 }
 
@@ -78,7 +79,10 @@ fn examples() {
             actual = actual.replace("‹Link›http", "http");
         }
         if actual != expected {
-            failures.push(format!("example {}: {:?} gives {actual}, not {expected}", example.example, example.markdown));
+            failures.push(format!(
+                "example {}: {:?} gives {actual}, not {expected}",
+                example.example, example.markdown
+            ));
         }
     }
     println!("{compared} examples compared");

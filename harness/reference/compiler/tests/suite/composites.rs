@@ -32,7 +32,10 @@ fn a_composite_is_defined_once_with_those_it_uses() {
         "function Stat({value,unit=\"kg\",children}){const shown = __dilSafe(()=>(value + unit),undefined)\n\
          return __dilSafe(()=>(__dil.jsx(Frame,null,__dil.jsx(\"text\",null,\"Now \",__dilSafe(()=>(shown),null)))),null);}"
     );
-    assert_eq!(parts[2], "function Frame({children}){return __dilSafe(()=>(__dil.jsx(\"box\",{\"padding\":{\"x\":1}},children)),null);}");
+    assert_eq!(
+        parts[2],
+        "function Frame({children}){return __dilSafe(()=>(__dil.jsx(\"box\",{\"padding\":{\"x\":1}},children)),null);}"
+    );
     assert_eq!(syntax_error(&output.code), None);
     assert!(output.constants.is_empty() && output.required_components.is_empty());
     assert_eq!(output.components[0].kind, "stat");
@@ -52,9 +55,14 @@ fn a_faulty_composite_is_named() {
 
 #[test]
 fn a_replacing_catalog_knows_only_its_own_tags_and_markdown() {
-    let compiler = compiler(json!({"extends": false, "components": {"gauge": {"kind": "native", "props": {"at": "number"}}}})).unwrap();
+    let compiler = compiler(
+        json!({"extends": false, "components": {"gauge": {"kind": "native", "props": {"at": "number"}}}}),
+    )
+    .unwrap();
     let output = compiler.compile("**a** [b](c)\n<gauge at=1/>\n<box/>").unwrap();
-    assert!(output.code.contains("__dil.jsx(\"bold\"") && output.code.contains("__dil.jsx(\"gauge\",{\"at\":1})"));
+    assert!(
+        output.code.contains("__dil.jsx(\"bold\"") && output.code.contains("__dil.jsx(\"gauge\",{\"at\":1})")
+    );
     assert_eq!(output.required_components, ["Link"]);
     assert_eq!(output.diagnostics.iter().map(|each| each.code).collect::<Vec<_>>(), [Code::UnknownComponent]);
 }

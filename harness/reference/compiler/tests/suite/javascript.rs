@@ -17,7 +17,15 @@ const EXPRESSIONS: &[&str] = &[
 ];
 
 /// JSX, whose text may hold anything but braces and angle brackets.
-const JSX: &[&str] = &["<a>it's</a>", "<a>\"</a>", "<a>//{b}</a>", "<a b='}'>`</a>", "c && <>/* {d}</>", "<A.B {...c} d=<e/>/>", "(()=>{return<a/>})()"];
+const JSX: &[&str] = &[
+    "<a>it's</a>",
+    "<a>\"</a>",
+    "<a>//{b}</a>",
+    "<a b='}'>`</a>",
+    "c && <>/* {d}</>",
+    "<A.B {...c} d=<e/>/>",
+    "(()=>{return<a/>})()",
+];
 
 #[rustfmt::skip]
 const NOT_EXPRESSIONS: &[&str] = &[
@@ -38,8 +46,26 @@ const NOT_STATEMENTS: &[&str] = &[
 ];
 
 const STATEMENTS: &[&str] = &[
-    "const a = 1 // note", "(a)", "[a].b()", "`a`", "+a", "/a/.test(b)", "let a", "var a;var a", "function a(){}function a(){}", "if(a)b();else c()", "a();b()", "do a();while(b)",
-    "const [a=1,...b] = DIL.useState(1,)", "'use strict'", ";", "for(var a in b){}", "async function a(){await b}", "const a = b <!-- c", "class a{}", "const a = ()=>{}\n(b)",
+    "const a = 1 // note",
+    "(a)",
+    "[a].b()",
+    "`a`",
+    "+a",
+    "/a/.test(b)",
+    "let a",
+    "var a;var a",
+    "function a(){}function a(){}",
+    "if(a)b();else c()",
+    "a();b()",
+    "do a();while(b)",
+    "const [a=1,...b] = DIL.useState(1,)",
+    "'use strict'",
+    ";",
+    "for(var a in b){}",
+    "async function a(){await b}",
+    "const a = b <!-- c",
+    "class a{}",
+    "const a = ()=>{}\n(b)",
 ];
 
 fn compile(source: &str) -> Output {
@@ -92,7 +118,10 @@ fn an_invalid_expression_costs_only_itself() {
 fn an_invalid_statement_costs_only_itself() {
     for statement in NOT_STATEMENTS {
         let output = compile(&among_statements(statement));
-        assert!(matches!(&output.diagnostics[..], [only] if matches!(only.code, Code::InvalidStatement | Code::DuplicateDeclaration)), "{statement}");
+        assert!(
+            matches!(&output.diagnostics[..], [only] if matches!(only.code, Code::InvalidStatement | Code::DuplicateDeclaration)),
+            "{statement}"
+        );
         assert!(output.code.ends_with("\"body:2\"}));"), "{statement}");
     }
 }
@@ -103,7 +132,10 @@ fn a_statement_never_joins_its_neighbours() {
         let output = compile(&among_statements(statement));
         assert_eq!(output.diagnostics, [], "{statement}");
         let (_, after_first) = output.code.split_once("(1),undefined)\n").unwrap();
-        assert!(after_first.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == ';'), "{statement}");
+        assert!(
+            after_first.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == ';'),
+            "{statement}"
+        );
         assert!(after_first.contains("let last"), "{statement}");
     }
 }
@@ -117,7 +149,12 @@ fn v8_takes_every_program() {
     let programs: Vec<_> = expressions.chain(statements).map(|source| compile(&source).code).collect();
     let script = "for (const code of JSON.parse(require('fs').readFileSync(0, 'utf8')))
         try { new Function('DIL', '__dil', 'GenUI', '\"use strict\";' + code) } catch (error) { console.log(error.message, code) }";
-    let mut node = Command::new("node").args(["-e", script]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut node = Command::new("node")
+        .args(["-e", script])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     node.stdin.take().unwrap().write_all(&serde_json::to_vec(&programs).unwrap()).unwrap();
     let result = node.wait_with_output().unwrap();
     assert!(result.status.success());

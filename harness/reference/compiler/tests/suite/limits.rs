@@ -1,6 +1,8 @@
 //! Each limit refuses what is past it and takes what is within it, on a test's default stack.
 
-use dil_compiler::limits::{BRANCHES, DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES};
+use dil_compiler::limits::{
+    BRANCHES, DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES,
+};
 use dil_compiler::{Compiler, LimitError};
 
 fn refusal(source: &str) -> Option<LimitError> {
@@ -31,7 +33,9 @@ fn nesting() {
 
 #[test]
 fn depth_of_syntax_without_brackets() {
-    for (open, close) in [("a=>", ""), ("!", ""), ("a?b:", ""), ("a+", ""), ("", ".a"), ("new ", ""), ("<a>", "</a>")] {
+    for (open, close) in
+        [("a=>", ""), ("!", ""), ("a?b:", ""), ("a+", ""), ("", ".a"), ("new ", ""), ("<a>", "</a>")]
+    {
         let expression = |levels| format!("{{{}}}", nest(open, "a", close, levels));
         assert_eq!(refusal(&expression(SCRIPT_DEPTH - 10)), None, "{open}");
         assert_eq!(refusal(&expression(30_000)), Some(LimitError::ScriptDepth), "{open}");
@@ -56,9 +60,15 @@ fn sizes() {
 #[test]
 fn counts() {
     let branches = |count: usize| format!("{{#if a}}{}{{/if}}", "{:else if a}".repeat(count - 1));
-    assert_eq!((refusal(&branches(BRANCHES)), refusal(&branches(BRANCHES + 1))), (None, Some(LimitError::Branches)));
+    assert_eq!(
+        (refusal(&branches(BRANCHES)), refusal(&branches(BRANCHES + 1))),
+        (None, Some(LimitError::Branches))
+    );
     let names = |count| (0..count).map(|index| format!("{{@body const a{index}=1}}\n")).collect::<String>();
-    assert_eq!((refusal(&names(DECLARATIONS)), refusal(&names(DECLARATIONS + 1))), (None, Some(LimitError::Declarations)));
+    assert_eq!(
+        (refusal(&names(DECLARATIONS)), refusal(&names(DECLARATIONS + 1))),
+        (None, Some(LimitError::Declarations))
+    );
     let braces = |count| "a { b c\n\n".repeat(count);
     assert_eq!(refusal(&braces(UNCLOSED_BRACES)), None);
     assert_eq!(refusal(&braces(UNCLOSED_BRACES + 5)), Some(LimitError::UnclosedBraces));

@@ -10,7 +10,8 @@ use rustc_hash::FxHashSet;
 
 use crate::{project, syntax_error};
 
-static TAG_PIECE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"</?[A-Za-z]|/>|[A-Za-z]=["{]|\{[@#:/][a-z]"#).unwrap());
+static TAG_PIECE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"</?[A-Za-z]|/>|[A-Za-z]=["{]|\{[@#:/][a-z]"#).unwrap());
 
 /// The name and text of each source in a folder and those below it.
 pub fn sources_in(folder: &Path) -> Vec<(String, String)> {
@@ -28,7 +29,12 @@ pub fn sources_in(folder: &Path) -> Vec<(String, String)> {
 
 /// A constant from the `first` on that holds a piece of a tag, and is not code or a prop.
 fn leak(output: &Output, first: usize) -> Option<&str> {
-    let texts = output.constants.iter().enumerate().skip(first).filter_map(|(key, value)| Some((key, value.as_str()?)));
+    let texts = output
+        .constants
+        .iter()
+        .enumerate()
+        .skip(first)
+        .filter_map(|(key, value)| Some((key, value.as_str()?)));
     let is_exempt = |key: usize| {
         let before = output.code.split(&format!("__dilConstants[\"{key}\"]")).next().unwrap();
         before.ends_with("\"code\",null,") || before.ends_with("\":")
@@ -46,7 +52,12 @@ fn check_every_prefix(name: &str, source: &str, may_spell_tags: bool) {
         for finishes in [false, true] {
             let changes = if finishes { session.finish() } else { session.push(character) }.unwrap();
             let (output, cut) = (session.output(), session.source());
-            let place = || format!("{name} cut after {:?}", &cut[cut.floor_char_boundary(cut.len().saturating_sub(60))..]);
+            let place = || {
+                format!(
+                    "{name} cut after {:?}",
+                    &cut[cut.floor_char_boundary(cut.len().saturating_sub(60))..]
+                )
+            };
             if changes.code.is_some() && parsed.insert(output.code.clone()) {
                 assert_eq!(syntax_error(&output.code), None, "{}", place());
             }
