@@ -80,6 +80,12 @@ impl StreamLog {
             self.replayer.into_documents().into_iter().zip(self.histories).zip(is_whole)
         {
             let Some(message) = document.get_mut("message").filter(|_| is_whole) else { continue };
+            if history.overwritten > 0 {
+                let count = history.overwritten;
+                conversation
+                    .notes
+                    .push(format!("messages that the stream overwrote with another, left out: {count}"));
+            }
             if history.thinnings > 0 {
                 let stride = history.stride();
                 conversation
@@ -114,6 +120,8 @@ impl StreamLog {
 #[derive(Default)]
 struct History {
     message_id: Value,
+    /// How many other messages its channel held before it.
+    overwritten: usize,
     lines: Vec<String>,
     bytes: usize,
     source_bytes: usize,
@@ -129,7 +137,8 @@ impl History {
 
     fn record(&mut self, message: &Value) {
         if message["id"] != self.message_id {
-            *self = Self { message_id: message["id"].clone(), ..Self::default() };
+            let overwritten = self.overwritten + usize::from(!self.message_id.is_null());
+            *self = Self { message_id: message["id"].clone(), overwritten, ..Self::default() };
         }
         let dil = &message["metadata"]["model_dil_v2"];
         let Some(source) = message["content"]["parts"][0].as_str() else { return };

@@ -2,23 +2,18 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::{Printed, dil};
+
 const SOURCE: &str = "Tea 茶 is **old**.<Cite ref=\"turn0search1\"/>\n\n```js\nlet a\n```\n\n<text>{turn1product0.title}</text>";
 
 /// A folder to run `dil` in.
 struct Folder(TempDir);
-
-struct Ran {
-    status: i32,
-    out: String,
-    err: String,
-}
 
 impl Folder {
     fn new() -> Self {
@@ -31,24 +26,17 @@ impl Folder {
         fs::write(self.0.path().join(name), content).unwrap();
     }
 
-    fn run(&self, arguments: &str) -> Ran {
-        let output = Command::new(env!("CARGO_BIN_EXE_dil"))
-            .args(arguments.split(' '))
-            .current_dir(&self.0)
-            .output()
-            .unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { status: output.status.code().unwrap(), out, err }
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> Printed {
+        dil(arguments.split(' ')).within(&self.0).expect(status)
     }
 
     fn out(&self, arguments: &str) -> String {
-        let ran = self.run(arguments);
-        assert_eq!(ran.status, 0, "dil {arguments}: {}", ran.err);
-        ran.out
+        self.run(arguments, 0).out
     }
 
     fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.out(arguments)).unwrap()
+        self.run(arguments, 0).json()
     }
 
     /// The source's stream, which is also written to `a.sse`.
@@ -122,10 +110,10 @@ fn a_broken_connection_resumes_to_the_same_end() {
     folder.write("rest.sse", folder.out("stream a.dil.md --chunk 5 --after 9"));
     assert_eq!(folder.json("replay first.sse --resume 9:rest.sse --strict"), folder.json("replay a.sse"));
 
-    let stopped = folder.run("replay first.sse --strict");
-    assert_eq!((stopped.status, stopped.out), (1, folder.out("replay a.sse --until 9")));
+    let stopped = folder.run("replay first.sse --strict", 1);
+    assert_eq!(stopped.out, folder.out("replay a.sse --until 9"));
     assert!(stopped.err.contains("event 10 is cut short") && stopped.err.contains("no [DONE] after event 9"));
-    assert_eq!(folder.run("stream a.dil.md --chunk 5 --after 9999").status, 2);
+    folder.run("stream a.dil.md --chunk 5 --after 9999", 2).says("cannot resume");
 }
 
 #[test]
@@ -146,8 +134,8 @@ fn a_malformed_event_is_named_and_what_came_before_is_printed() {
     let stream = folder.stream("--chunk 5");
     let batch = r#"{"p":"","o":"patch","v":[{"p":"/message/id","o":"remove"},{"p":"/message/content/parts/4000000000","o":"add","v":""}]}"#;
     folder.write("bad.sse", format!("{}event: delta\ndata: {batch}\n\n", events(&stream, 6)));
-    let ran = folder.run("replay bad.sse");
-    assert_eq!((ran.status, ran.out), (2, folder.out("replay a.sse --until 6")));
+    let ran = folder.run("replay bad.sse", 2);
+    assert_eq!(ran.out, folder.out("replay a.sse --until 6"));
     assert!(ran.err.contains("event 7") && ran.err.contains("past the end"), "{}", ran.err);
 }
 
@@ -181,8 +169,8 @@ fn what_is_no_stream_or_conversation_is_refused() {
     }
     for name in ["a.dil.md", "empty", "cut.json", "other.json", "export.zip", "missing", "."] {
         for command in [format!("replay {name}"), format!("import {name} --out out")] {
-            let ran = folder.run(&command);
-            assert_eq!((ran.status, &*ran.out), (2, ""), "{command}");
+            let ran = folder.run(&command, 2);
+            assert_eq!(ran.out, "", "{command}");
             assert!(ran.err.contains(name), "{command}: {}", ran.err);
         }
     }
@@ -204,9 +192,9 @@ fn an_imported_stream_is_ground_truth_with_revisions_and_data() {
 
     folder.write("stopped.sse", events(&stream, 6));
     assert!(read(&folder.import("stopped.sse --out out")[0], "metadata.json").contains("\"partial\": true"));
-    assert_eq!(folder.run("test --corpus out").status, 0);
+    folder.run("test --corpus out", 0);
     fs::write(capture.join("constants.json"), r#"{"0": "Rice"}"#).unwrap();
-    assert_eq!(folder.run("test --corpus out").status, 1);
+    folder.run("test --corpus out", 1);
 }
 
 #[test]
@@ -245,8 +233,8 @@ fn one_unreadable_message_costs_only_itself() {
     let folder = Folder::new();
     let conversation = conversation(&folder.message("1", "Old."), &folder.message("2", "New."));
     folder.write("broken.json", conversation.to_string().replace("Old.", "\\ud83c"));
-    let ran = folder.run("import broken.json --out out");
-    assert_eq!((ran.status, ran.out.lines().count()), (2, 1));
+    let ran = folder.run("import broken.json --out out", 2);
+    assert_eq!(ran.out.lines().count(), 1);
     assert!(ran.err.contains("message \"old\" was left out"), "{}", ran.err);
 }
 

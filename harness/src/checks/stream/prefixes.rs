@@ -101,9 +101,9 @@ pub(super) fn check_states(
     if is_finished { Ok(()) } else { Err(Difference::new("patches", "the message is never finished").into()) }
 }
 
-/// An encoder may send line ends as they were written, or as the compiler reads them.
+/// An encoder may send line ends and NUL as they were written, or as the compiler reads them.
 fn normalised(source: &str) -> String {
-    source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\0', "\u{fffd}")
 }
 
 fn compiled(metadata: &Value) -> Result<Compiled, Difference> {
