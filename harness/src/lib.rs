@@ -4,6 +4,7 @@
 //! corpus + golden ─► cases ─► an implementation (the reference, or an adapter) ─► checks ─► run log ─► reports
 //! ```
 
+pub mod bench;
 pub mod case;
 pub mod checks;
 pub mod commands;

@@ -128,6 +128,28 @@ impl Default for Stream {
     }
 }
 
+impl Stream {
+    /// As [`Trial::push`], outside a trial.
+    pub fn push(
+        &mut self,
+        subject: &mut dyn Implementation,
+        chunk: &str,
+        is_final: bool,
+    ) -> Result<Compiled, Fault> {
+        let request = &mut self.request;
+        request.prefix.push_str(chunk);
+        chunk.clone_into(&mut request.chunk);
+        request.is_final = is_final;
+        if subject.identity().does(Stage::Stream) {
+            subject.push(request)
+        } else if subject.identity().does(Stage::Compile) {
+            subject.compile(&CompileRequest::new(&request.prefix, !is_final))
+        } else {
+            Err(Fault::lacks(Stage::Compile))
+        }
+    }
+}
+
 impl<'a> Trial<'a> {
     /// Starts a trial of `subject`.
     pub fn new(
@@ -176,7 +198,7 @@ impl<'a> Trial<'a> {
 
     /// Gives the subject the next chunk. A compiler with no sessions compiles the whole prefix.
     pub fn push(&mut self, stream: &mut Stream, chunk: &str, is_final: bool) -> Result<Compiled, Fault> {
-        let request = &mut stream.request;
+        let request = &stream.request;
         let mut chunks = match self.question.take() {
             Some(Question::Stream(chunks, false)) if !request.prefix.is_empty() => chunks,
             _ => Vec::from_iter((!request.prefix.is_empty()).then(|| request.prefix.clone())),
@@ -184,14 +206,7 @@ impl<'a> Trial<'a> {
         chunks.push(chunk.to_owned());
         self.question = Some(Question::Stream(chunks, is_final));
 
-        request.prefix.push_str(chunk);
-        chunk.clone_into(&mut request.chunk);
-        request.is_final = is_final;
-        if self.identity().does(Stage::Stream) {
-            self.subject.push(request)
-        } else {
-            self.declared(Stage::Compile)?.compile(&CompileRequest::new(&request.prefix, !is_final))
-        }
+        stream.push(self.subject, chunk, is_final)
     }
 
     /// Has the subject write a patch stream.

@@ -1,6 +1,7 @@
 //! The command line: a file a command.
 
 mod adapter;
+mod bench;
 mod compile;
 mod diff;
 mod import;
@@ -35,6 +36,7 @@ Exit status: 0 for success, 1 for failed checks, 2 for bad usage or input that c
 #[derive(Subcommand)]
 enum Command {
     Test(Box<test::Args>),
+    Bench(bench::Args),
     Report(report::Args),
     Diff(diff::Args),
     Adapter(adapter::Args),
@@ -51,6 +53,7 @@ impl Command {
     fn run(self, out: &mut dyn Write) -> anyhow::Result<Status> {
         match self {
             Self::Test(args) => test::run(*args, out),
+            Self::Bench(args) => bench::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Diff(args) => diff::run(args, out),
             Self::Adapter(args) => adapter::run(args, out),

@@ -8,6 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 
 use super::{Status, ignore_closed_pipe};
+use crate::bench::Results;
 use crate::report::terminal::{self, Show};
 use crate::report::{self, Format, count};
 use crate::run::baseline::Baseline;
@@ -19,11 +20,15 @@ use crate::terminal::{note, warn};
 #[command(after_help = "\
 Examples:
   dil report shard-1.jsonl shard-2.jsonl --report out
-  dil report out --format markdown")]
+  dil report out --format markdown
+  dil report out --bench speed.json --report out")]
 pub struct Args {
     /// Run logs of the same cases, or report folders that hold them
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
+    /// Add what `dil bench --json` printed to the HTML page
+    #[arg(long, value_name = "FILE")]
+    bench: Option<PathBuf>,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -51,7 +56,8 @@ pub struct Reporting {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let baseline = args.reporting.read_baseline()?;
-    let run = Run::read(&args.logs)?;
+    let mut run = Run::read(&args.logs)?;
+    run.speed = args.bench.as_deref().map(Results::read).transpose()?.or(run.speed);
     if let Some(folder) = &args.reporting.report {
         let path = folder.join(report::LOG_FILE);
         // Writing over one of the logs would lose nothing: the merged one holds it.

@@ -5,6 +5,7 @@ pub(crate) mod excerpt;
 mod html;
 mod junit;
 mod markdown;
+pub mod speed;
 pub mod terminal;
 
 use std::fs;

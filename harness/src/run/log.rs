@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::bench::Results;
 use crate::case::{CaseInfo, Shard};
 use crate::input;
 use crate::protocol::Identity;
@@ -28,6 +29,8 @@ pub enum Record {
     Result(CaseResult),
     /// A failure, made small.
     Minimised(Minimised),
+    /// A benchmark of the implementations.
+    Speed(Results),
     /// The last line. A log without one was cut short.
     Footer(Footer),
     /// A type that a later version added.
@@ -148,6 +151,8 @@ pub struct Run {
     pub results: BTreeMap<String, BTreeMap<String, CaseResult>>,
     /// The failures that were made small.
     pub minimised: Vec<Minimised>,
+    /// A benchmark to show with it.
+    pub speed: Option<Results>,
     /// How long it took, shards added up.
     pub seconds: f64,
 }
@@ -216,7 +221,7 @@ impl Entrant {
 impl Run {
     /// A run with no result yet.
     pub fn new(header: Header) -> Self {
-        Self { header, results: BTreeMap::new(), minimised: Vec::new(), seconds: 0.0 }
+        Self { header, results: BTreeMap::new(), minimised: Vec::new(), speed: None, seconds: 0.0 }
     }
 
     /// Takes in a record that follows the header.
@@ -229,6 +234,7 @@ impl Run {
                 }
             }
             Record::Minimised(minimised) => self.minimised.push(minimised),
+            Record::Speed(results) => self.speed = Some(results),
             Record::Footer(footer) => self.seconds += footer.seconds,
             Record::Header(_) => bail!("it has a second header"),
             Record::Unknown => {}
@@ -244,6 +250,7 @@ impl Run {
         let records = ([Record::Header(self.header.clone())].into_iter())
             .chain(results.map(Record::Result))
             .chain(self.minimised.iter().cloned().map(Record::Minimised))
+            .chain(self.speed.clone().map(Record::Speed))
             .chain([Record::Footer(footer)]);
         records.map(|record| record.to_line()).collect()
     }

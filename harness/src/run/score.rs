@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::log::{CaseResult, Entrant, Minimised, Run};
 use crate::protocol::Stage;
@@ -15,7 +15,7 @@ use crate::spec::Evidence;
 use crate::verdict::{Operations, Outcome, Rung};
 
 /// A count of cases.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// Those that passed.
     pub passed: usize,

@@ -1,6 +1,7 @@
 //! Tests of the harness and the `dil` command. They share one binary, since each binary costs a link.
 
 mod adapters;
+mod bench;
 mod captures;
 mod compile_command;
 mod runs;

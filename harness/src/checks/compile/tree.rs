@@ -148,7 +148,7 @@ fn markup(node: &Value) -> String {
 }
 
 /// Compares the visible text of two normalised trees. Where its spaces and line breaks fall is layout.
-pub(super) fn compare_text(expected: &[Value], actual: &[Value]) -> Result<(), Difference> {
+pub fn compare_text(expected: &[Value], actual: &[Value]) -> Result<(), Difference> {
     let [due, given] = [expected, actual].map(|nodes| {
         let mut text = String::new();
         add_text(nodes, &mut text);

@@ -74,7 +74,7 @@ pub struct Args {
     reporting: Reporting,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub(super) fn seconds(text: &str) -> Result<Duration> {
     let duration = Duration::try_from_secs_f64(text.parse()?).ok();
     duration.filter(|duration| !duration.is_zero()).context("it must be above zero")
 }
@@ -128,26 +128,13 @@ impl Args {
             }]);
         }
         let catalog = self.options.catalog.as_ref().map(|_| serde_json::json!(compiler.catalog()));
-        let mut candidates: Vec<Candidate> = Vec::new();
-        for command in &self.adapters {
-            let launch = Launch { command: command.clone(), timeout: self.timeout, catalog: catalog.clone() };
-            let identity = launch.identify()?;
-            let names = [identity.name.clone()]
-                .into_iter()
-                .chain((2..).map(|nth| format!("{} ({nth})", identity.name)));
-            let mut free = names.filter(|name| candidates.iter().all(|other| other.entrant.name != *name));
-            let entrant = Entrant {
-                name: free.next().expect("the names never end"),
-                identity: identity.clone(),
-                command: Some(command.clone()),
-                require: self.require.unwrap_or(Rung::Tree),
-                strict: self.strict,
-            };
-            let start =
-                move |restarts| Box::new(Adapter::new(launch.clone(), identity.clone(), restarts)) as Box<_>;
-            candidates.push(Candidate { entrant, start: Box::new(start) });
-        }
-        Ok(candidates)
+        adapter_candidates(
+            &self.adapters,
+            self.timeout,
+            catalog,
+            self.require.unwrap_or(Rung::Tree),
+            self.strict,
+        )
     }
 
     /// The options that change how one case ends.
@@ -161,4 +148,33 @@ impl Args {
         let words = valued.flat_map(|(option, value)| [option.to_owned(), value]);
         words.chain(self.exhaustive.then(|| "--exhaustive".to_owned())).collect()
     }
+}
+
+/// Starts each command once, and gives each implementation a name of its own.
+pub(super) fn adapter_candidates(
+    commands: &[String],
+    timeout: Duration,
+    catalog: Option<serde_json::Value>,
+    require: Rung,
+    strict: bool,
+) -> Result<Vec<Candidate>> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for command in commands {
+        let launch = Launch { command: command.clone(), timeout, catalog: catalog.clone() };
+        let identity = launch.identify()?;
+        let names =
+            [identity.name.clone()].into_iter().chain((2..).map(|nth| format!("{} ({nth})", identity.name)));
+        let mut free = names.filter(|name| candidates.iter().all(|other| other.entrant.name != *name));
+        let entrant = Entrant {
+            name: free.next().expect("the names never end"),
+            identity: identity.clone(),
+            command: Some(command.clone()),
+            require,
+            strict,
+        };
+        let start =
+            move |restarts| Box::new(Adapter::new(launch.clone(), identity.clone(), restarts)) as Box<_>;
+        candidates.push(Candidate { entrant, start: Box::new(start) });
+    }
+    Ok(candidates)
 }

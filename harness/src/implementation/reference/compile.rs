@@ -33,6 +33,6 @@ pub(super) fn push(compiler: &Compiler, open: &mut Open, request: &PushRequest) 
     Ok(compiled)
 }
 
-fn rejected(error: LimitError) -> Fault {
+pub(super) fn rejected(error: LimitError) -> Fault {
     Fault::Rejected(error.to_string())
 }

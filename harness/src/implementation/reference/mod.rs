@@ -3,6 +3,7 @@
 mod compile;
 mod run;
 mod stream;
+mod time;
 
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use dil_compiler::Compiler;
 use super::Implementation;
 use crate::protocol::{
     self, CompileRequest, Compiled, EncodeRequest, Encoded, Feature, Identity, PushRequest, Ran,
-    ReplayRequest, Replayed, RunRequest, Stage,
+    ReplayRequest, Replayed, RunRequest, Stage, TimeRequest, Timed,
 };
 use crate::verdict::Fault;
 
@@ -39,6 +40,7 @@ const FEATURES: &[Feature] = &[
     Feature::State,
     Feature::Actions,
     Feature::Host,
+    Feature::Timing,
 ];
 
 impl Reference {
@@ -80,5 +82,9 @@ impl Implementation for Reference {
 
     fn replay(&mut self, request: &ReplayRequest) -> Result<Replayed, Fault> {
         stream::replay(request)
+    }
+
+    fn time(&mut self, request: &TimeRequest) -> Result<Timed, Fault> {
+        time::time(self, request)
     }
 }

@@ -33,6 +33,7 @@ pub(super) fn render(run: &Run) -> String {
                     a.brand href="#" { "dil" }
                     a href="#scores" { "Scores" }
                     @if has_causes { a href="#causes" { "What to fix" } }
+                    @if run.speed.is_some() { a href="#speed" { "Speed" } }
                     a href="#rules" { "Rules" }
                     a href="#cases" { "Cases" }
                     fieldset.theme aria-label="Theme" {
@@ -58,6 +59,7 @@ pub(super) fn render(run: &Run) -> String {
                     (overview::cards(&scores))
                     (overview::scores(&scores))
                     @if has_causes { (overview::causes(run, &scores)) }
+                    @if let Some(results) = &run.speed { (super::speed::section(results)) }
                     (drill::rules(run))
                     (drill::cases(run))
                 }
