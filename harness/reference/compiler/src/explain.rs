@@ -140,7 +140,7 @@ fn program_rules(view: View<'_>, node: &Node, close_event: usize) -> [Option<Rul
     [
         main,
         is_listed.then_some(Rule::ComponentIndex),
-        (node.has(Flags::COMPUTED) && !is_listed).then_some(Rule::ElementGuard),
+        (main == Some(Rule::ElementTag) && node.has(Flags::GUARDED)).then_some(Rule::ElementGuard),
         node.has(Flags::SPILLED).then_some(Rule::ProgramManyChildren),
     ]
 }

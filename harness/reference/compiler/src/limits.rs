@@ -7,9 +7,15 @@ pub const NESTING: usize = 256;
 /// Bytes in one expression or directive. oxc is given a stack in proportion to them.
 pub const SCRIPT_BYTES: usize = 256 << 10;
 /// Levels in the syntax tree of one expression or statement.
-pub const SCRIPT_DEPTH: usize = 1000;
-/// Branches of one `{#if}`, each of which nests the program further.
-pub const BRANCHES: usize = 1000;
+pub const SCRIPT_DEPTH: usize = 800;
+/// How deeply the program may nest, in calls. V8 parses about 1,380 on Node's default stack.
+///
+/// An element is 1, a guarded one 4.2, an `{#if}` 1.6 and 0.6 more for each earlier branch, an `{#each}` 9.6, and a
+/// level of the source's deepest JavaScript 1.3.
+pub const PROGRAM_DEPTH: usize = 1250;
+/// Bytes of output that repeat something: the cells that fill short rows, the addresses of reference links, and the
+/// prefixes of deep quotes and lists in the fallback.
+pub const EXPANSION_BYTES: usize = 64 << 20;
 /// Names that `{@body}` directives declare. QuickJS takes 65,535 in a function.
 pub const DECLARATIONS: usize = 60_000;
 /// Opening braces that are never closed. Each costs a search.
@@ -31,9 +37,14 @@ pub enum LimitError {
     /// See [`SCRIPT_DEPTH`].
     #[error("an expression or statement is over the nesting limit of {SCRIPT_DEPTH} levels of syntax")]
     ScriptDepth,
-    /// See [`BRANCHES`].
-    #[error("an {{#if}} is over the limit of {BRANCHES} branches")]
-    Branches,
+    /// See [`PROGRAM_DEPTH`].
+    #[error(
+        "the program would be over the nesting limit of {PROGRAM_DEPTH} calls: use fewer nested loops or branches"
+    )]
+    ProgramDepth,
+    /// See [`EXPANSION_BYTES`].
+    #[error("short table rows, reference links or deep quotes are over the expansion limit of {} MiB", EXPANSION_BYTES >> 20)]
+    ExpansionBytes,
     /// See [`DECLARATIONS`].
     #[error("the source is over the limit of {DECLARATIONS} declared names")]
     Declarations,

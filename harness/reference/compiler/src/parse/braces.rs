@@ -71,6 +71,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn adopt_uses(&mut self, code: &Rewritten, span: Range<usize>) {
+        self.tree.summary.deepest_script = self.tree.summary.deepest_script.max(13 * code.depth as u32);
         if code.has_jsx {
             self.note(Rule::ExpressionJsx, span.clone());
         }

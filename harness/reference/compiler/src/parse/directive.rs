@@ -6,7 +6,7 @@ use super::frame::{FrameKind, Scope};
 use super::inline::{Ending, Host};
 use super::run::Token;
 use super::{END, Parser};
-use crate::limits::{BRANCHES, DECLARATIONS};
+use crate::limits::DECLARATIONS;
 use crate::rule::Rule;
 use crate::script::{self, Braced, Declared, Engine, Goal, Shape, Statements};
 use crate::text::is_whitespace;
@@ -202,7 +202,7 @@ impl Parser<'_> {
         let block = node(kind, start).with_flags(if joins { Flags::JOINS } else { Flags::empty() });
         let scope: Scope = self.scope();
         self.run.content_start = end;
-        self.open_written(FrameKind::Block { directive, branches: 1, has_else: false }, block, scope);
+        self.open_written(FrameKind::Block { directive, has_else: false }, block, scope);
         self.emit(Token::Open(branch));
         ending
     }
@@ -255,10 +255,8 @@ impl Parser<'_> {
         let has_condition = self.peek_is(word, "if") && !self.peek(word + 2).is_ascii_alphanumeric();
         let level = self.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Block { .. }));
         let block = level.and_then(|level| match self.frames[level].kind {
-            FrameKind::Block { directive, branches, has_else: false }
-                if directive == "if" || !has_condition =>
-            {
-                Some((level, directive, branches + 1))
+            FrameKind::Block { directive, has_else: false } if directive == "if" || !has_condition => {
+                Some((level, directive))
             }
             _ => None,
         });
@@ -273,20 +271,18 @@ impl Parser<'_> {
             self.bare_directive_end(rest).map(|()| Props::default())
         };
         let Some(props) = props else { return ending };
-        let Some((level, directive, branches)) = block else {
+        let Some((level, directive)) = block else {
             self.report_stray(start);
             return None;
         };
-        if usize::from(branches) > BRANCHES {
-            self.fail(LimitError::Branches);
-        }
+
         if has_condition && word == rest {
             self.note(Rule::RepairMisspelling, start..self.at);
         }
         self.note(if directive == "if" { Rule::BlockElse } else { Rule::BlockEachForms }, start..self.at);
         self.close_frames_to(level + 1, start);
         self.end_nest_content(false);
-        self.frames[level].kind = FrameKind::Block { directive, branches, has_else: !has_condition };
+        self.frames[level].kind = FrameKind::Block { directive, has_else: !has_condition };
         self.run.content_start = self.at;
         self.emit(Token::close_branch(start));
         self.emit(Token::Open(node(NodeKind::Branch, start).with_props(props)));

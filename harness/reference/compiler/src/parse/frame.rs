@@ -51,7 +51,6 @@ pub(super) enum FrameKind {
     /// An `{#if}` or `{#each}`. It has two open nodes: the block and its current branch.
     Block {
         directive: &'static str,
-        branches: u16,
         has_else: bool,
     },
 }
@@ -67,6 +66,8 @@ pub(super) struct Scope {
     /// How many quotes there are among those frames, and in all.
     pub outer_quotes: u16,
     pub quotes: u16,
+    /// How many quotes and items, tags included, put a prefix on each line of the fallback.
+    pub prefixes: u16,
     /// Where a line may be a table row: each column's alignment, as `l`, `c` or `r`.
     pub columns: Option<Str>,
 }
@@ -79,6 +80,7 @@ impl Scope {
         base: 0,
         outer_quotes: 0,
         quotes: 0,
+        prefixes: 0,
         columns: None,
     };
 }
@@ -130,7 +132,8 @@ impl Parser<'_> {
         self.push_frame(kind, node, self.at, scope);
     }
 
-    fn push_frame(&mut self, kind: FrameKind, node: Node, body: usize, scope: Scope) {
+    fn push_frame(&mut self, kind: FrameKind, node: Node, body: usize, mut scope: Scope) {
+        scope.prefixes += u16::from(matches!(node.role, Role::Quote | Role::Item));
         if self.frames.len() >= NESTING {
             self.fail(LimitError::Nesting);
         }

@@ -7,7 +7,7 @@ use super::inline::Host;
 use super::run::Token;
 use super::{END, Parser};
 use crate::LimitError;
-use crate::limits::NESTING;
+use crate::limits::{EXPANSION_BYTES, NESTING};
 use crate::rule::Rule;
 use crate::text::{decode_entities, is_whitespace, unescape};
 use crate::tree::{Flags, PropValue, Str};
@@ -101,7 +101,7 @@ impl Parser<'_> {
     fn link(&mut self, at: usize, url: &str) -> Token {
         let url = PropValue::String(self.tree.keep(url));
         let props = self.tree.add_props([("url", url)]);
-        Token::Open(self.markdown(Role::Link, at).with_props(props))
+        Token::Open(self.markdown(Role::Link, at).with_props(props).with_flags(Flags::GUARDED))
     }
 
     /// Replaces the tokens from `first` with an image that has their text as its `alt`.
@@ -164,7 +164,12 @@ impl Parser<'_> {
             self.tree.summary.definitions_at_miss.get_or_insert(self.tree.definitions.len());
         }
         let url = earlier.or_else(|| self.foresight.definitions.get(key.as_ref()?))?;
-        Some(Target { url: url.clone(), end, is_plain: false })
+        self.tree.summary.expansion += url.len();
+        (self.tree.summary.expansion <= EXPANSION_BYTES).then(|| Target {
+            url: url.clone(),
+            end,
+            is_plain: false,
+        })
     }
 
     /// Reads `[label]: destination "title"` at the start of a paragraph, if it is there.

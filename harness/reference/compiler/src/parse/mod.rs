@@ -27,6 +27,7 @@ use frame::{Frame, FrameKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::limits::{EXPANSION_BYTES, PROGRAM_DEPTH};
 use crate::rule::Rule;
 use crate::script::Engine;
 use crate::source::Source;
@@ -37,6 +38,8 @@ use crate::{Diagnostic, LimitError};
 
 /// What [`Parser::peek`] gives at the end of the text.
 const END: u8 = 0;
+/// So many quotes and items round a line cost too little to count as expansion.
+const SHALLOW_PREFIXES: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Input<'a> {
@@ -180,6 +183,7 @@ impl<'a> Parser<'a> {
         if starts_line {
             self.line_start = self.at;
         }
+        let (start, events) = (self.at, self.tree.events.len());
         match self.frames.last() {
             Some(Frame {
                 kind: FrameKind::Fence { .. } | FrameKind::Indented | FrameKind::Raw { .. },
@@ -193,10 +197,24 @@ impl<'a> Parser<'a> {
             _ if starts_line => self.block_line(),
             _ => self.rest_of_line(),
         }
+        let prefixes = usize::from(self.scope().prefixes);
+        if prefixes > SHALLOW_PREFIXES {
+            let lines =
+                bytecount::count(&self.bytes[start..self.at], b'\n') + self.tree.events.len() - events;
+            self.tree.summary.expansion += 2 * prefixes * lines;
+        }
     }
 
     fn failure(&self) -> Option<LimitError> {
-        self.failure.or(self.tree.summary.is_too_deep.then_some(LimitError::Nesting))
+        let summary = &self.tree.summary;
+        self.failure.or(match () {
+            () if summary.is_too_deep => Some(LimitError::Nesting),
+            () if (summary.deepest_node + summary.deepest_script) as usize > 10 * PROGRAM_DEPTH => {
+                Some(LimitError::ProgramDepth)
+            }
+            () if summary.expansion > EXPANSION_BYTES => Some(LimitError::ExpansionBytes),
+            () => None,
+        })
     }
 
     fn fail(&mut self, limit: LimitError) {

@@ -12,6 +12,8 @@ use crate::{Action, Code, Diagnostic};
 
 /// Every row is filled to the header's width, so a wider header would multiply the source's size.
 const COLUMNS: usize = 128;
+/// About what an empty cell takes in the tree and the output.
+const EMPTY_CELL_BYTES: usize = 128;
 
 pub(super) struct Head {
     /// Each column's alignment, as `l`, `c` or `r`.
@@ -118,6 +120,7 @@ impl Parser<'_> {
             column += 1;
         }
         for missing in column..width {
+            self.tree.summary.expansion += EMPTY_CELL_BYTES;
             self.note(Rule::MarkdownTableForms, start..self.at);
             self.cell(self.at, self.str(columns).as_bytes()[missing], is_header, false);
         }

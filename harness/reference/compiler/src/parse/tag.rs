@@ -216,7 +216,8 @@ impl<'a> Parser<'a> {
         let mut node = Node::new(NodeKind::Omitted, opening.role, opening.start).with_props(attributes.props);
         node.flags = Flags::WRITTEN;
         node.flags.set(Flags::JOINS, joins);
-        node.flags.set(Flags::COMPUTED, attributes.is_computed);
+        node.flags
+            .set(Flags::GUARDED, attributes.is_computed || opening.name.as_bytes()[0].is_ascii_uppercase());
         match opening.known {
             Some((tag, component)) => {
                 node.flags

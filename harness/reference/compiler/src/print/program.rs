@@ -54,11 +54,6 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn is_guarded(&self, node: &Node) -> bool {
-        node.flags.intersects(Flags::COMPUTED | Flags::SOLE_EXPRESSION)
-            || !matches!(node.kind, NodeKind::Element(tag) if !self.view.entry(tag).kind.is_capitalised())
-    }
-
     /// Starts a child, which follows a comma if it is an argument.
     fn child(&mut self) {
         let parent = self.view.tree.node(self.state.open);
@@ -113,7 +108,7 @@ impl<'a> Pass<'a> {
         }
         match node.kind {
             NodeKind::Element(_) | NodeKind::Own => {
-                return self.code(if self.is_guarded(node) { ")),null)" } else { ")" });
+                return self.code(if node.is_guarded() { ")),null)" } else { ")" });
             }
             NodeKind::If if !node.has(Flags::OTHERWISE) => return self.code("null"),
             NodeKind::If | NodeKind::Each | NodeKind::Widget(..) | NodeKind::Omitted => return,
@@ -152,7 +147,7 @@ impl<'a> Pass<'a> {
 
     fn element(&mut self, node: &Node, resolution_id: Option<Uuid>) {
         self.child();
-        if self.is_guarded(node) {
+        if node.is_guarded() {
             self.open_guard();
         }
         let props = self.view.tree.props_of(node);

@@ -3,8 +3,10 @@
 //! oxc finds the errors that need scopes or strict mode in a second pass, which costs twice the first. Most of
 //! what models write cannot have any. Whatever is not listed here as harmless gets that pass.
 
+use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{FunctionType, UnaryOperator, VariableDeclarationKind};
+use oxc_regular_expression::{LiteralParser, Options};
 
 use super::Refusal;
 use super::literal::is_restricted_name;
@@ -20,6 +22,7 @@ pub(super) struct Audit<'a> {
     /// How many names were bound at the start of each open arrow function.
     arrows: Vec<usize>,
     depth: usize,
+    pub deepest: usize,
     pub needs_checking: bool,
     pub refusal: Option<Refusal>,
 }
@@ -33,6 +36,7 @@ impl<'a> Audit<'a> {
     pub fn enter(&mut self, kind: AstKind<'a>) {
         use AstKind as K;
         self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         if self.depth > SCRIPT_DEPTH {
             self.refusal = Some(Refusal::Limit(LimitError::ScriptDepth));
         }
@@ -72,6 +76,9 @@ impl<'a> Audit<'a> {
                 }
                 false
             }
+            K::RegExpLiteral(literal) => {
+                self.check_pattern(&literal.regex.pattern.text, &literal.regex.flags.to_inline_string())
+            }
             K::CallExpression(call) => self.check_arguments(call.arguments.len()),
             K::NewExpression(call) => self.check_arguments(call.arguments.len()),
             K::JSXElement(element) => self.check_arguments(element.children.len()),
@@ -105,7 +112,6 @@ impl<'a> Audit<'a> {
             | K::ObjectExpression(_)
             | K::ObjectPattern(_)
             | K::ParenthesizedExpression(_)
-            | K::RegExpLiteral(_)
             | K::ReturnStatement(_)
             | K::SequenceExpression(_)
             | K::SpreadElement(_)
@@ -123,6 +129,24 @@ impl<'a> Audit<'a> {
         if let AstKind::ArrowFunctionExpression(_) = kind {
             self.bound.truncate(self.arrows.pop().unwrap_or_default());
         }
+    }
+
+    /// oxc's parser of patterns recurses too, with far larger frames, so it is run apart.
+    fn check_pattern(&mut self, pattern: &str, flags: &str) -> bool {
+        const STACK_FOR_A_GROUP: usize = 32 << 10;
+        let groups = pattern.matches(['(', '[']).count();
+        if groups > SCRIPT_DEPTH {
+            self.refusal = Some(Refusal::Limit(LimitError::ScriptDepth));
+            return false;
+        }
+        let parse = || {
+            LiteralParser::new(&Allocator::default(), pattern, Some(flags), Options::default()).parse().err()
+        };
+        let needed = (groups + 2) * STACK_FOR_A_GROUP;
+        if let Some(error) = stacker::maybe_grow(needed, needed, parse) {
+            self.refuse(&error.message);
+        }
+        false
     }
 
     fn check_arguments(&mut self, count: usize) -> bool {

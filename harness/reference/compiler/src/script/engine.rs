@@ -6,7 +6,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast;
 use oxc_ast_visit::Visit;
 use oxc_diagnostics::OxcDiagnostic;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::Parser;
 use oxc_semantic::SemanticBuilder;
 use oxc_span::{GetSpan, SourceType};
 use serde_json::Value;
@@ -177,8 +177,7 @@ impl Engine {
 }
 
 fn parser<'a>(allocator: &'a Allocator, text: &'a str) -> Parser<'a> {
-    let options = ParseOptions { parse_regular_expression: true, ..ParseOptions::default() };
-    Parser::new(allocator, text, SourceType::script().with_jsx(true)).with_options(options)
+    Parser::new(allocator, text, SourceType::script().with_jsx(true))
 }
 
 fn refusal(errors: &[OxcDiagnostic]) -> Refusal {

@@ -21,6 +21,8 @@ pub(crate) struct Rewritten {
     /// The tool results that it reads.
     pub bindings: Vec<String>,
     pub has_jsx: bool,
+    /// The levels of its syntax tree.
+    pub depth: usize,
     pub(super) needs_checking: bool,
 }
 
@@ -61,6 +63,7 @@ impl<'a, 'd> Rewriter<'a, 'd> {
             changed: is_changed.then_some(self.out),
             bindings: self.bindings,
             has_jsx: self.has_jsx,
+            depth: self.audit.deepest,
             needs_checking: self.audit.needs_checking,
         })
     }

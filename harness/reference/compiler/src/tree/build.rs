@@ -24,6 +24,8 @@ struct OpenNode {
     /// Its event, once it is placed.
     event: u32,
     children: u32,
+    /// How deeply its code is nested, in tenths of a call.
+    reach: u32,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,6 +53,17 @@ fn levels(node: &Node) -> usize {
     usize::from(!matches!(node.kind, NodeKind::Root | NodeKind::Branch | NodeKind::Loop))
 }
 
+/// What a node adds to V8's stack while it is parsed: see [`crate::limits::PROGRAM_DEPTH`].
+fn nesting_cost(node: &Node, earlier_siblings: u32) -> u32 {
+    match node.kind {
+        NodeKind::Loop => 96,
+        NodeKind::Branch => 16 + 6 * earlier_siblings,
+        NodeKind::If | NodeKind::Each => 0,
+        _ if node.has(Flags::GUARDED) => 42,
+        _ => 10,
+    }
+}
+
 impl Tree {
     /// `source_bytes` says how much room to make.
     pub fn open_root(&mut self, source_bytes: usize) {
@@ -58,7 +71,7 @@ impl Tree {
         self.props.reserve(source_bytes / 40);
         let root = Node::new(NodeKind::Root, Role::Container, 0);
         self.events.push(Event::Open(root));
-        self.open.stack.push(OpenNode { node: root, event: 0, children: 0 });
+        self.open.stack.push(OpenNode { node: root, event: 0, children: 0, reach: 0 });
         self.open.counts.placed = 1;
     }
 
@@ -73,7 +86,10 @@ impl Tree {
         counts.depth += levels(&node);
         self.summary.is_too_deep |= counts.depth > NESTING;
         self.summary.ends_in_directive = false;
-        self.open.stack.push(OpenNode { node, event: 0, children: 0 });
+        let reach =
+            self.open.stack.last().map_or(0, |parent| parent.reach + nesting_cost(&node, parent.children));
+        self.summary.deepest_node = self.summary.deepest_node.max(reach);
+        self.open.stack.push(OpenNode { node, event: 0, children: 0, reach });
         if matches!(node.kind, NodeKind::Branch | NodeKind::Loop | NodeKind::Widget(..)) {
             self.place();
         }

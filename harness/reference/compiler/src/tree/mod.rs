@@ -47,6 +47,11 @@ pub(crate) struct Summary {
     pub directives: u32,
     pub ends_in_directive: bool,
     pub is_too_deep: bool,
+    /// How deeply the tree's code nests, and the deepest JavaScript, in tenths of a call.
+    pub deepest_node: u32,
+    pub deepest_script: u32,
+    /// See [`crate::limits::EXPANSION_BYTES`].
+    pub expansion: usize,
     /// How many link definitions there were when a label first had none.
     pub definitions_at_miss: Option<usize>,
     /// How many declarations there were when a capitalised tag first had none.

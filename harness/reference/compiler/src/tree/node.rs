@@ -106,8 +106,8 @@ bitflags::bitflags! {
         const WRITTEN = 1;
         /// It stands in a line of text.
         const JOINS = 1 << 1;
-        /// A prop is not literal.
-        const COMPUTED = 1 << 2;
+        /// It is guarded whatever it holds: its name is capitalised, or a prop is not literal.
+const GUARDED = 1 << 2;
         /// Its only child is an expression.
         const SOLE_EXPRESSION = 1 << 3;
         /// A root, run, branch or loop has several children.
@@ -186,6 +186,10 @@ impl Node {
 
     pub fn has(&self, flags: Flags) -> bool {
         self.flags.contains(flags)
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        self.flags.intersects(Flags::GUARDED | Flags::SOLE_EXPRESSION)
     }
 
     /// Whether the fallback leaves it out with all that it holds.

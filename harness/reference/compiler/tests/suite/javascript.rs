@@ -147,6 +147,9 @@ fn v8_takes_every_program() {
     let expressions = [EXPRESSIONS, JSX, NOT_EXPRESSIONS].concat().into_iter().flat_map(in_each_place);
     let statements = [STATEMENTS, NOT_STATEMENTS].concat().into_iter().map(among_statements);
     let programs: Vec<_> = expressions.chain(statements).map(|source| compile(&source).code).collect();
+    let deepest = crate::limits::DEEPEST
+        .map(|(level, most)| Compiler::default().compile(&level.repeat(most)).unwrap().code);
+    let programs = [&programs[..], &deepest].concat();
     let script = "for (const code of JSON.parse(require('fs').readFileSync(0, 'utf8')))
         try { new Function('DIL', '__dil', 'GenUI', '\"use strict\";' + code) } catch (error) { console.log(error.message, code) }";
     let mut node = Command::new("node")

@@ -1,7 +1,7 @@
 //! Each limit refuses what is past it and takes what is within it, on a test's default stack.
 
 use dil_compiler::limits::{
-    BRANCHES, DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES,
+    DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES,
 };
 use dil_compiler::{Compiler, LimitError};
 
@@ -49,6 +49,51 @@ fn brackets_that_the_scan_takes_for_a_string() {
 }
 
 #[test]
+fn groups_of_a_regular_expression() {
+    let pattern = |levels| format!("{{/{}/}}", nest("(", "a", ")", levels));
+    assert_eq!(refusal(&pattern(SCRIPT_DEPTH)), None);
+    assert_eq!(refusal(&pattern(5000)), Some(LimitError::ScriptDepth));
+}
+
+/// Sources that nest the program as deeply as is allowed, each with how much of it there is.
+pub const DEEPEST: [(&str, usize); 5] = [
+    ("{#each a as b}<spacer/>", 129),
+    ("<box key={a}>", NESTING),
+    ("{#if a}<spacer/>", NESTING - 1),
+    (
+        "{#if a}{:else if a}{:else if a}{:else if a}{:else if a}{:else if a}{:else if a}{:else if a}{:else}<spacer/>",
+        195,
+    ),
+    ("{#if a}{#each a as b}<box key={a}><spacer/>", 81),
+];
+
+#[test]
+fn depth_of_the_program() {
+    for (level, most) in DEEPEST {
+        assert_eq!(refusal(&level.repeat(most)), None, "{level}");
+        assert!(
+            matches!(refusal(&level.repeat(most + 1)), Some(LimitError::ProgramDepth | LimitError::Nesting)),
+            "{level}"
+        );
+    }
+    let script = format!("{{{}a}}", "a=>".repeat(700));
+    assert_eq!(refusal(&script), None);
+    assert_eq!(refusal(&("<box key={a}>".repeat(100) + &script)), Some(LimitError::ProgramDepth));
+}
+
+#[test]
+fn expansion() {
+    let sources = [
+        ["|a".repeat(128), "|\n".into(), "|-".repeat(128), "|\n".into(), "a\n".repeat(100_000)].concat(),
+        ["[a]: /", &"b".repeat(1_000_000), "\n\n", &"[a] ".repeat(100_000)].concat(),
+        ["<blockquote>".repeat(250), "a\n\n".repeat(100_000)].concat(),
+    ];
+    for source in sources {
+        assert_eq!(refusal(&source), Some(LimitError::ExpansionBytes), "{}", &source[..20]);
+    }
+}
+
+#[test]
 fn sizes() {
     let statement = |bytes: usize| format!("{{@body const a = \"{}\"}}", "a".repeat(bytes));
     assert_eq!(refusal(&statement(SCRIPT_BYTES - 20)), None);
@@ -59,11 +104,6 @@ fn sizes() {
 
 #[test]
 fn counts() {
-    let branches = |count: usize| format!("{{#if a}}{}{{/if}}", "{:else if a}".repeat(count - 1));
-    assert_eq!(
-        (refusal(&branches(BRANCHES)), refusal(&branches(BRANCHES + 1))),
-        (None, Some(LimitError::Branches))
-    );
     let names = |count| (0..count).map(|index| format!("{{@body const a{index}=1}}\n")).collect::<String>();
     assert_eq!(
         (refusal(&names(DECLARATIONS)), refusal(&names(DECLARATIONS + 1))),
