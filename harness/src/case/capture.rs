@@ -50,7 +50,14 @@ pub(super) fn load(folder: &Path, name: &str, compiler: &Compiler) -> Result<Vec
         let request = CompileRequest { source: source.to_owned(), partial, language: language.clone() };
         let check = CompileCheck::of_capture(&id, request, expected, compiler);
         let rules = rules_witnessed(name, revision);
-        let info = CaseInfo { id, about, stage: Stage::Compile, evidence: Evidence::Captured, rules };
+        let info = CaseInfo {
+            id,
+            about,
+            stage: Stage::Compile,
+            evidence: Evidence::Captured,
+            rules,
+            rests_on: Vec::new(),
+        };
         Case { info, check: Box::new(check), golden_path: None }
     };
     let expected = Expected::captured(fields, is_formatted)?;

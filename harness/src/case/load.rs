@@ -1,5 +1,6 @@
 //! Finds cases and captures, and gives each its level and its derived cases.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -63,12 +64,26 @@ pub fn load_case(folder: &Folder, id: &str, compiler: &Compiler) -> Result<Vec<C
         let check = load_kind(&file)?;
 
         ensure!(!file.rules.is_empty(), "it names no rule");
-        let mut evidence = Spec::builtin().weakest(&file.rules)?;
-        if let Some(source) = check.source() {
-            evidence = evidence.max(Spec::builtin().evidence_of(compiler, &source.text, source.partial)?);
-        }
-        let info =
-            CaseInfo { id: file.id, about: file.about, stage: check.stage(), evidence, rules: file.rules };
+        let spec = Spec::builtin();
+        let uses =
+            check.source().map(|source| compiler.explain(&source.text, !source.partial)).transpose()?;
+        let used: BTreeSet<_> = uses.into_iter().flatten().map(|each| each.rule).collect();
+        let evidence = spec.weakest(&file.rules)?.max(spec.weakest(&used)?);
+        let rests_on = (used.into_iter().map(str::to_owned))
+            .filter(|id| {
+                evidence > Evidence::Observed
+                    && spec.rules[id].evidence == evidence
+                    && !file.rules.contains(id)
+            })
+            .collect();
+        let info = CaseInfo {
+            id: file.id,
+            about: file.about,
+            stage: check.stage(),
+            evidence,
+            rules: file.rules,
+            rests_on,
+        };
         with_derived(vec![Case { info, check, golden_path: folder.golden_path(id) }])
     };
     load().with_context(|| format!("case {id}"))
@@ -86,6 +101,7 @@ fn with_derived(mut cases: Vec<Case>) -> Result<Vec<Case>> {
             stage: derived.check.stage(),
             evidence: ceiling.max(Spec::builtin().weakest(derived.rules)?),
             rules: derived.rules.iter().map(|&rule| rule.to_owned()).collect(),
+            rests_on: Vec::new(),
         };
         cases.push(Case { info, check: derived.check, golden_path: None });
     }

@@ -38,6 +38,9 @@ pub struct CaseInfo {
     pub evidence: Evidence,
     /// The rules that it is about.
     pub rules: Vec<String>,
+    /// Other rules that its source leans on, and that are as weak as its level, unless that is `observed`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rests_on: Vec<String>,
 }
 
 impl CaseInfo {

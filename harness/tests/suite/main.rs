@@ -2,6 +2,7 @@
 
 mod adapters;
 mod bench;
+mod broken;
 mod captures;
 mod compile_command;
 mod runs;

@@ -128,7 +128,11 @@ impl Adapter {
         }
         // A guest may use its whole deadline in every step.
         let guest_ms = match &call {
-            Call::Run(run) => run.deadline_ms.unwrap_or_default().saturating_mul(run.steps.len() as u64),
+            Call::Run(run) => run
+                .steps
+                .iter()
+                .filter_map(|step| step.deadline_ms.or(run.deadline_ms))
+                .fold(0, u64::saturating_add),
             _ => 0,
         };
         self.exchange(call, self.launch.timeout.saturating_add(Duration::from_millis(guest_ms)))

@@ -133,6 +133,7 @@ fn case(run: &Run, case: &CaseInfo) -> Markup {
             // A browser opens every `details` round the target of a link.
             div.body.target id={ "case:" (case.id) } {
                 p.links { span { (prose(&case.about)) } @for rule in &case.rules { a href={ "#rule:" (rule) } { (rule) } } }
+                @if !case.rests_on.is_empty() { p.meta { "It is " (case.evidence) " by " (case.rests_on.join(", ")) "." } }
                 @if let Some(input) = input { (block("input", &excerpt::start(input, 1500))) }
                 @for (entrant, result) in results(run, case).filter(|(_, result)| result.outcome != Outcome::Unsupported) {
                     @if let Some(found) = &result.difference {
