@@ -4,5 +4,6 @@ import globals from "globals";
 export default [
   { ignores: ["target/", "fuzz/target/", "corpus/", "golden/", "reports/"] },
   js.configs.recommended,
+  { files: ["harness/src/checks/**"], languageOptions: { sourceType: "script" } },
   { files: ["**/*.mjs", "harness/adapters/**"], languageOptions: { globals: globals.node } },
 ];

@@ -93,16 +93,6 @@ impl Spec {
         })
     }
 
-    /// The weakest level among the rules that the compiler applies to a source.
-    pub fn evidence_of(
-        &self,
-        compiler: &dil_compiler::Compiler,
-        source: &str,
-        partial: bool,
-    ) -> Result<Evidence> {
-        self.weakest(compiler.explain(source, !partial)?.iter().map(|used| used.rule))
-    }
-
     fn read_page(&mut self, page: &str, text: &str) -> Result<()> {
         let mut lines = text.lines();
         let mut current = None;

@@ -65,9 +65,7 @@ pub fn load_case(folder: &Folder, id: &str, compiler: &Compiler) -> Result<Vec<C
 
         ensure!(!file.rules.is_empty(), "it names no rule");
         let spec = Spec::builtin();
-        let uses =
-            check.source().map(|source| compiler.explain(&source.text, !source.partial)).transpose()?;
-        let used: BTreeSet<_> = uses.into_iter().flatten().map(|each| each.rule).collect();
+        let used: BTreeSet<_> = check.rules_used().iter().copied().collect();
         let evidence = spec.weakest(&file.rules)?.max(spec.weakest(&used)?);
         let rests_on = (used.into_iter().map(str::to_owned))
             .filter(|id| {

@@ -65,6 +65,11 @@ pub trait Check: Send + Sync {
         Ok(None)
     }
 
+    /// The rules that it exercises without naming them. They count towards its level.
+    fn rules_used(&self) -> &[&'static str] {
+        &[]
+    }
+
     /// The source to derive more cases from, if this is a compiler case.
     fn source(&self) -> Option<Source> {
         None

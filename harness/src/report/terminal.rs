@@ -158,7 +158,7 @@ fn write_difference(
             safe_line(&rest)
         )?;
     }
-    if before.is_empty() { Ok(()) } else { writeln!(out, "{indent}{:1$}^", "", 10 + before.width()) }
+    if before.len() < 8 { Ok(()) } else { writeln!(out, "{indent}{:1$}^", "", 10 + before.width()) }
 }
 
 fn write_block(out: &mut dyn Write, indent: &str, label: &str, text: &str) -> io::Result<()> {

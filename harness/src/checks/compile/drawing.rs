@@ -6,7 +6,7 @@ use dil_compiler::Compiler;
 use serde_json::{Value, json};
 
 use super::fields::Expected;
-use super::{branches, syntax, tree};
+use super::{branches, stand_in, syntax, tree};
 use crate::protocol::{Action, CompileRequest, Compiled, Event, Feature, Frame, RunRequest};
 use crate::trial::Trial;
 use crate::verdict::{Difference, Fault};
@@ -59,6 +59,12 @@ pub(super) fn compare(
             }
         }
     }
+
+    let stand_ins = actual.and_then(|_| stand_in::declarations(&expected.compiled.code));
+    let [due, given] = [due, given].map(|each| each.after(stand_ins.as_deref()));
+    if stand_ins.is_some() && drawn.text.is_ok() {
+        drawn.add(trial, &due, &given, &[], "with values for its undeclared names")?;
+    }
     for source in branches::forced(&request.source) {
         if drawn.text.is_err() {
             break;
@@ -67,6 +73,7 @@ pub(super) fn compare(
         let due = program(trial.reference.compile(&request)?);
         let given =
             if actual.is_some() { program(trial.compile(&request)?) } else { Drawable::Source(request) };
+        let [due, given] = [due, given].map(|each| each.after(stand_ins.as_deref()));
         drawn.add(trial, &due, &given, &[], "with a hidden branch forced into view")?;
     }
     Ok(drawn)
@@ -132,6 +139,14 @@ fn same_actions(due: &Frame, given: &Frame) -> Result<(), Difference> {
 }
 
 impl Drawable {
+    /// The program in a block of its own, after some declarations.
+    fn after(mut self, declarations: Option<&str>) -> Self {
+        if let (Self::Program(compiled), Some(declarations)) = (&mut self, declarations) {
+            compiled.code = format!("{declarations}\n{{{}\n}}", compiled.code);
+        }
+        self
+    }
+
     /// The frame after these events, with its tree normalised.
     fn draw(&self, trial: &mut Trial, events: &[Event]) -> Result<Frame, Fault> {
         let first = match self {

@@ -27,15 +27,17 @@ const FIELDS: &[(&str, Feature)] = &[
 pub struct Expected {
     pub(super) compiled: Compiled,
     /// The fields that a capture records. For a golden, all are known.
-    known: Option<Vec<String>>,
+    pub(super) known: Option<Vec<String>>,
     /// Whether the program's bytes are lost, so that only its syntax tree is known.
     pub(super) is_formatted: bool,
+    /// Whether the fallback leans on a weaker rule than the case's level, so that only a strict run compares it.
+    pub(super) is_fallback_weaker: bool,
 }
 
 impl Expected {
     /// An output that is known in full.
     pub fn whole(compiled: Compiled) -> Self {
-        Self { compiled, known: None, is_formatted: false }
+        Self { compiled, known: None, is_formatted: false, is_fallback_weaker: false }
     }
 
     /// What a capture records: a missing key is unknown, and `null` is a field that production left out.
@@ -45,7 +47,7 @@ impl Expected {
         let known = Some(fields.keys().cloned().collect());
         fields.retain(|_, value| !value.is_null());
         let compiled = serde_json::from_value(fields.into()).context("a field has the wrong shape")?;
-        Ok(Self { compiled, known, is_formatted })
+        Ok(Self { compiled, known, is_formatted, is_fallback_weaker: false })
     }
 
     pub(super) fn knows(&self, field: &str) -> bool {

@@ -55,7 +55,8 @@ pub fn judge(
         renamer.constants(&compiled.constants);
         renamer
     });
-    if trial.has(Feature::Fallback) && expected.knows("fallbackMarkdown") {
+    let binds = trial.settings.strict || !expected.is_fallback_weaker;
+    if binds && trial.has(Feature::Fallback) && expected.knows("fallbackMarkdown") {
         let [due, given] = [&expected.compiled, &actual]
             .map(|compiled| compiled.fallback_markdown.as_deref().unwrap_or_default());
         fallback::compare(trial, request, compiler, due, given)?;
@@ -73,7 +74,8 @@ fn climb(
 ) -> Result<Option<Rung>, Fault> {
     match actual {
         Some(actual) => {
-            if let Some(rung) = compare_programs(trial, &request.source, expected, actual, misses) {
+            if let Some(rung) = compare_programs(&request.source, expected, actual, misses) {
+                note_allowances(trial, expected);
                 return Ok(Some(rung));
             }
             if let Err(difference) = syntax::check_parses(&actual.code) {
@@ -96,9 +98,18 @@ fn climb(
     Ok(rungs.into_iter().find_map(|(rung, result)| misses.reaches(rung, result).then_some(rung)))
 }
 
+fn note_allowances(trial: &mut Trial, expected: &Expected) {
+    let Compiled { code, constants, .. } = &expected.compiled;
+    let allowances = [
+        (constants.values().any(|value| value.as_str().is_some_and(is_uuid)), UUID_NOTE),
+        (code.contains(syntax::SHIM), SHIM_NOTE),
+        (expected.is_formatted, FORMATTED_NOTE),
+    ];
+    allowances.into_iter().filter(|(applies, _)| *applies).for_each(|(_, note)| trial.note(note));
+}
+
 /// The two rungs that need no runtime.
 fn compare_programs(
-    trial: &mut Trial,
     source: &str,
     expected: &Expected,
     actual: &Compiled,
@@ -121,15 +132,8 @@ fn compare_programs(
             Err(Difference::new("data", format_args!("`{name}` differs")).between_json(due, given))
         });
 
-    if expected.compiled.constants.values().any(|value| value.as_str().is_some_and(is_uuid)) {
-        trial.note(UUID_NOTE);
-    }
-    if due.contains(syntax::SHIM) {
-        trial.note(SHIM_NOTE);
-    }
     let same_syntax = || if due == given { Ok(()) } else { syntax::compare(&due, &given) };
     let same_bytes = if expected.is_formatted {
-        trial.note(FORMATTED_NOTE);
         same_syntax()
     } else if due == given {
         Ok(())

@@ -7,6 +7,7 @@ mod fallback;
 mod fields;
 mod ladder;
 mod shorthand;
+mod stand_in;
 mod syntax;
 pub mod tree;
 
@@ -20,6 +21,7 @@ pub(crate) use syntax::with_program;
 
 use crate::case::{CaseFile, Check, Source};
 use crate::protocol::{CompileRequest, Feature, Stage};
+use crate::spec::Spec;
 use crate::trial::Trial;
 use crate::verdict::{Difference, Fault};
 
@@ -31,6 +33,7 @@ pub struct CompileCheck {
     expected: Option<Expected>,
     expect: Expect,
     is_about_fallback: bool,
+    rules_used: Vec<&'static str>,
     compiler: Compiler,
 }
 
@@ -47,14 +50,30 @@ struct Keys {
 /// Reads a case of the kind `compile`.
 pub fn load(file: &CaseFile) -> Result<Box<dyn Check>> {
     let Keys { partial, language, expect } = file.keys()?;
+    let source = file.sibling(".dil.md")?;
+
+    // A weak rule of the fallback alone must not keep the case's program from binding.
+    let spec = Spec::builtin();
+    let uses = file.compiler.explain(&source, !partial)?.into_iter().map(|each| each.rule);
+    let is_about_fallback = file.rules.iter().all(|rule| is_of_fallback(rule));
+    let (of_fallback, rules_used): (Vec<_>, Vec<_>) =
+        uses.partition(|rule| is_of_fallback(rule) && !is_about_fallback);
+    let is_fallback_weaker =
+        spec.weakest(&of_fallback)? > spec.weakest(&rules_used)?.max(spec.weakest(&file.rules)?);
     Ok(Box::new(CompileCheck {
+        rules_used,
         id: file.id.clone(),
-        request: CompileRequest { source: file.sibling(".dil.md")?, partial, language },
-        expected: file.golden()?.map(Expected::whole),
+        request: CompileRequest { source, partial, language },
+        expected: file.golden()?.map(|golden| Expected { is_fallback_weaker, ..Expected::whole(golden) }),
         expect,
-        is_about_fallback: file.rules.iter().all(|rule| rule.starts_with("fallback.")),
+        is_about_fallback,
         compiler: file.compiler.clone(),
     }))
+}
+
+/// Whether a rule concerns only the fallback.
+pub fn is_of_fallback(rule: &str) -> bool {
+    rule.starts_with("fallback.")
 }
 
 impl CompileCheck {
@@ -66,6 +85,7 @@ impl CompileCheck {
             expected: Some(expected),
             expect: Expect::default(),
             is_about_fallback: false,
+            rules_used: Vec::new(),
             compiler: compiler.clone(),
         }
     }
@@ -91,6 +111,10 @@ impl Check for CompileCheck {
         self.expect.verify(&compiled)?;
         compiled.code = syntax::without_shim_body(&compiled.code);
         Ok(Some(format!("{:#}\n", serde_json::json!(compiled))))
+    }
+
+    fn rules_used(&self) -> &[&'static str] {
+        &self.rules_used
     }
 
     fn source(&self) -> Option<Source> {

@@ -97,7 +97,7 @@ fn compare_children(
     };
     let (due, given) = (expected.get(index), actual.get(index));
     let (due_name, given_name) = (name(due), name(given));
-    path.push(format!("{}[{index}]", name(due.or(given)).trim_matches('`')));
+    path.push(format!("{}[{index}]", name(due.or(given)).trim_matches('`').trim_start_matches("a ")));
     let cause = match (due, given) {
         (Some(Value::String(due)), Some(Value::String(given))) => {
             return Err(

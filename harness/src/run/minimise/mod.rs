@@ -13,12 +13,13 @@ use differ::differ;
 use super::log::Minimised;
 use super::{Candidate, Plan, with_deep_stack, without_panic};
 use crate::case::Case;
+use crate::checks::compile::is_of_fallback;
 use crate::implementation::Restarts;
 use crate::protocol::{Action, CompileRequest, ReplayRequest, RunRequest, Stage};
 use crate::report::excerpt;
 use crate::spec::{Evidence, Spec};
 use crate::trial::{Question, Trial};
-use crate::verdict::{Difference, Outcome};
+use crate::verdict::Outcome;
 
 /// How long one failure is shrunk for. What has been reached by then is reported.
 const TIME: Duration = Duration::from_secs(5);
@@ -40,14 +41,16 @@ pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minim
             let fault = without_panic(|| differ(&mut trial, question, &compiler)).err()?;
             (fault.outcome() != Outcome::Unsupported).then(|| fault.into_difference())
         };
+        let mut difference = ask(&question)?;
+        let is_in_fallback = difference.check == "fallback";
         let evidence = |question: &Question| {
             let sources = question.sources();
-            let levels = sources
-                .iter()
-                .map(|(source, partial)| Spec::builtin().evidence_of(&compiler, source, *partial));
-            levels.map(|level| level.unwrap_or(Evidence::Chosen)).max()
+            let uses = sources.iter().filter_map(|(source, partial)| compiler.explain(source, !partial).ok());
+            let rules =
+                uses.flatten().map(|each| each.rule).filter(|rule| is_in_fallback || !is_of_fallback(rule));
+            Spec::builtin().weakest(rules).unwrap_or(Evidence::Chosen)
         };
-        let (mut difference, ceiling): (Difference, _) = (ask(&question)?, evidence(&question));
+        let ceiling = evidence(&question);
         let deadline = Instant::now() + TIME;
         let small = shrink_question(question, &mut |smaller| {
             let found =

@@ -170,3 +170,14 @@ fn component_offsets_in_bytes() {
     })
     .is_caught("component/index", "fields", "genui_components");
 }
+
+/// Else the tree rung would have compared two empty pages.
+#[test]
+fn a_compiler_that_draws_nothing_passes_next_to_nothing() {
+    let nothing = Flaw::Source(|_| String::new()).declaring(|identity| identity.features.clear());
+    let results =
+        ["block/", "element/", "expression/"].map(|start| nothing.results(start, |_| false)).concat();
+    let passed: Vec<_> =
+        results.iter().filter(|result| !result.is_failure()).map(|result| &result.case).collect();
+    assert!(passed.len() * 20 < results.len(), "{passed:?}");
+}
