@@ -56,7 +56,7 @@ pub fn read_source(path: &Path) -> Result<String> {
 
 /// Reads a JSON file.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&read_text(path, DOCUMENT)?).with_context(|| format!("cannot read {}", name(path)))
+    dil_stream::parse_json(&read_text(path, DOCUMENT)?).with_context(|| format!("cannot read {}", name(path)))
 }
 
 /// Reads the rest of what [`open`] gave as text, with LF line ends.

@@ -26,7 +26,7 @@ pub(super) fn load(folder: &Path, name: &str, compiler: &Compiler) -> Result<Vec
         path.exists().then(|| input::read_text(&path, input::DOCUMENT)).transpose()
     };
     let source = input::read_source(&folder.join(SOURCE))?;
-    let metadata = read("metadata.json")?.map(|text| serde_json::from_str(&text)).transpose();
+    let metadata = read("metadata.json")?.map(|text| dil_stream::parse_json(&text)).transpose();
     let mut fields: Map<String, Value> = metadata.context("metadata.json")?.unwrap_or_default();
     let version = fields.get("captureVersion").and_then(Value::as_u64).unwrap_or(VERSION);
     ensure!(version <= VERSION, "its captureVersion is {version}, and this dil reads up to {VERSION}");
@@ -80,7 +80,7 @@ pub(super) fn load(folder: &Path, name: &str, compiler: &Compiler) -> Result<Vec
 }
 
 fn revision<'a>(line: &str, source: &'a str) -> Result<(usize, &'a str, Expected)> {
-    let fields: Map<String, Value> = serde_json::from_str(line)?;
+    let fields: Map<String, Value> = dil_stream::parse_json(line)?;
     let length =
         fields.get("source_chars").and_then(Value::as_u64).context("it has no source_chars")? as usize;
     let mut ends = source.char_indices().map(|(offset, _)| offset).chain([source.len()]);

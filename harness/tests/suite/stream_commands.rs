@@ -277,3 +277,12 @@ fn a_har_file_joins_a_resumed_stream_with_its_conversation() {
     );
     assert!(read(&captures[0], "metadata.json").contains("\"language\": \"zh-CN\""));
 }
+
+#[test]
+fn a_constant_as_deep_as_a_source_allows_survives_import() {
+    let folder = Folder::new();
+    folder.write("a.dil.md", format!("<select options={{{}{}}}/>", "[".repeat(250), "]".repeat(250)));
+    folder.stream("--chunk 300");
+    folder.import("a.sse --out out");
+    folder.run("test --corpus out", 0);
+}
