@@ -168,7 +168,8 @@ impl<'a> Trial<'a> {
     /// Whether frames have what this feature declares. They do if the reference's runtime stands in, except for
     /// operations, which are a runtime's own work.
     pub fn has(&self, feature: Feature) -> bool {
-        self.identity().has(feature) || (matches!(feature, Feature::State | Feature::Actions) && !self.runs())
+        self.identity().has(feature)
+            || (matches!(feature, Feature::State | Feature::Actions | Feature::Host) && !self.runs())
     }
 
     /// Ends the case as unsupported without this feature.

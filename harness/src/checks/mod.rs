@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod stream;
+pub mod run;
 
 use crate::case::{CaseFile, Check, Derived, Source};
 
@@ -14,10 +15,13 @@ pub const KINDS: &[(&str, Loader)] = &[
     ("compile", compile::load),
     ("encode", stream::load_encode),
     ("replay", stream::load_replay),
+    ("scenario", run::scenario::load),
 ];
 
 /// What makes more cases from each compiler case's source, and from each capture's.
 #[rustfmt::skip]
 pub const DERIVED: &[fn(&Source) -> Vec<Derived>] = &[
     stream::derive,
+    run::survival::derive,
+    run::operations::derive,
 ];

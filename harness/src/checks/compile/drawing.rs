@@ -167,12 +167,12 @@ impl Drawable {
     }
 }
 
-fn describe(event: &Event) -> String {
+pub(in crate::checks) fn describe(event: &Event) -> String {
     format!("after {} of {}[{}]", event.prop, event.node_type, event.nth)
 }
 
 /// An event for each handler in a tree, with what tells it from the handlers of other scenes.
-fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
+pub(in crate::checks) fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
     let mut counts = HashMap::new();
     let mut controls = Vec::new();
     tree::walk(nodes, &mut Vec::new(), &mut |node, path| {

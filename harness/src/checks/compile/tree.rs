@@ -48,7 +48,8 @@ fn element(node: &Value, widgets: &[Value]) -> Value {
     json!({"type": node["type"], "props": props, "children": normalise(children(node), widgets)})
 }
 
-fn without_handler_ids(value: &Value) -> Value {
+/// A value with every handler's id made 0.
+pub fn without_handler_ids(value: &Value) -> Value {
     match value {
         Value::Object(entries) if entries.contains_key("$fn") => json!({"$fn": 0}),
         Value::Object(entries) => Value::Object(
