@@ -1,8 +1,8 @@
 //! The checks: a module for each kind of case, and the two lists that name them.
 
 pub mod compile;
-pub mod stream;
 pub mod run;
+pub mod stream;
 
 use crate::case::{CaseFile, Check, Derived, Source};
 

@@ -56,8 +56,8 @@ pub(crate) struct Opening {
 pub(crate) struct Reply {
     /// Set if the realm has been thrown away. Nothing else then counts.
     pub fatal: Option<GuestError>,
-    /// Whether a render was committed.
-    pub rendered: bool,
+    /// Whether the program that was loaded has rendered, and so is now the last good one.
+    pub accepted: bool,
     pub strings: Vec<dil_reconciler::Value>,
     pub types: Vec<Str>,
     pub last_function_id: FunctionId,

@@ -368,7 +368,18 @@ function createKernel(defences) {
     if (instance === undefined) {
       const order = (parent?.order ?? "") + (key === undefined ? "" : `\0${key}`);
       const id = ++lastInstanceId;
-      instance = { path, order, id, pass, twins: 0, effectCount: 0, output: null, states: new Map(), effects: [], cells: {} };
+      instance = {
+        path,
+        order,
+        id,
+        pass,
+        twins: 0,
+        effectCount: 0,
+        output: null,
+        states: new Map(),
+        effects: [],
+        cells: {},
+      };
       instances.set(path, instance);
       newInstances.push(instance);
     }
@@ -608,8 +619,15 @@ function createKernel(defences) {
   /** @param {{text?: unknown, playbackSpeed?: number}} [options] */
   function useSpeechSynthesizer(options) {
     const { text, playbackSpeed = 1 } = options ?? {};
-    const speech = useCell("useSpeechSynthesizer", () => ({ available: false, status: "idle", error: null, play() {}, stop() {} }));
-    if (typeof text !== "string" || text.length > 32768) throw new TypeError("text must be a string of at most 32,768 characters");
+    const speech = useCell("useSpeechSynthesizer", () => ({
+      available: false,
+      status: "idle",
+      error: null,
+      play() {},
+      stop() {},
+    }));
+    if (typeof text !== "string" || text.length > 32768)
+      throw new TypeError("text must be a string of at most 32,768 characters");
     if (!(playbackSpeed >= 0.25 && playbackSpeed <= 4)) throw new TypeError("playbackSpeed must be from 0.25 to 4");
     return { ...speech };
   }
@@ -622,7 +640,14 @@ function createKernel(defences) {
         Object.assign(cell, { status, error });
       };
       const start = () => void (isUserEvent && become("error", "Dictation is not available."));
-      const cell = { status: "idle", transcript: "", error: null, start, stop() {}, cancel: () => become("idle", null) };
+      const cell = {
+        status: "idle",
+        transcript: "",
+        error: null,
+        start,
+        stop() {},
+        cancel: () => become("idle", null),
+      };
       return cell;
     });
     return { ...dictation };
@@ -667,7 +692,10 @@ function createKernel(defences) {
         inbox.listeners.set(type, listeners.add(listener));
         return () => void listeners.delete(listener);
       };
-      return { inbox, messenger: Object.freeze({ $$dil: MESSENGER, channel, commands: new Proxy({}, { get }), emit, on }) };
+      return {
+        inbox,
+        messenger: Object.freeze({ $$dil: MESSENGER, channel, commands: new Proxy({}, { get }), emit, on }),
+      };
     });
     inbox.commands = options?.commands;
     return messenger;
@@ -741,9 +769,15 @@ function createKernel(defences) {
     const entries = Object.entries(given).filter(([, value]) => value !== undefined);
     const { category, refId } = Object.fromEntries(entries);
     if (refId !== undefined) {
-      need(entries.length === 2 && (category === "product" || category === "business"), "a reference has only a refId and a category, which is product or business");
+      need(
+        entries.length === 2 && (category === "product" || category === "business"),
+        "a reference has only a refId and a category, which is product or business",
+      );
       const pattern = new RegExp(`^turn(0|[1-9]\\d*)${category}(0|[1-9]\\d*)$`);
-      need(typeof refId === "string" && refId.length <= 128 && pattern.test(refId), `refId must be like turn0${category}1`);
+      need(
+        typeof refId === "string" && refId.length <= 128 && pattern.test(refId),
+        `refId must be like turn0${category}1`,
+      );
       return { category, query: refId };
     }
     /** @type {Record<string, string>} */ const clean = {};
@@ -791,13 +825,18 @@ function createKernel(defences) {
     useState,
     useEffect,
     useMemo: (/** @type {Function} */ fn, /** @type {unknown} */ deps) => memoise("useMemo", fn, deps, fn),
-    useCallback: (/** @type {Function} */ fn, /** @type {unknown} */ deps) => memoise("useCallback", fn, deps, () => fn),
+    useCallback: (/** @type {Function} */ fn, /** @type {unknown} */ deps) =>
+      memoise("useCallback", fn, deps, () => fn),
     useRef: (/** @type {unknown} */ initial) => useCell("useRef", () => ({ current: initial })),
     useId: () => useCell("useId", (id) => `dil-${id}`),
     useConstants: (/** @type {Function=} */ select) => selected(program.constants, select),
     useAppData: (/** @type {Function=} */ select) => selected(program.appData, select),
     useNow,
-    useTheme: () => ({ theme: environment.theme, isDark: environment.theme === "dark", isLight: environment.theme !== "dark" }),
+    useTheme: () => ({
+      theme: environment.theme,
+      isDark: environment.theme === "dark",
+      isLight: environment.theme !== "dark",
+    }),
     useBreakpoint: (/** @type {string} */ name) => environment.breakpoints.includes(name),
     useIsMobile: () => environment.isMobile,
     useDILMessenger,

@@ -50,6 +50,8 @@ pub struct Session {
     options: Options,
     /// The last that rendered.
     program: Option<Program>,
+    /// The deadline that it rendered within, which it has again when it is restarted.
+    program_deadline: Duration,
     tree: Tree,
     last_function_id: FunctionId,
     /// The generation of the process that holds the realm.
@@ -69,6 +71,7 @@ impl Session {
             id,
             options,
             program: None,
+            program_deadline: Duration::ZERO,
             last_function_id: 0,
             realm: None,
             quarantined: None,

@@ -49,7 +49,9 @@ impl Session {
             self.rebuild_if_lost(seat, &mut update)?;
         }
 
-        let Err(fatal) = self.send(seat, &input, &mut update) else { return Ok(update) };
+        let Err(fatal) = self.send(seat, &input, self.options.limits.deadline, &mut update) else {
+            return Ok(update);
+        };
         let culprit = match input {
             Input::Trigger { .. } | Input::Delivery(_) => None,
             Input::Program(_) if fatal.kind == ErrorKind::Limit => None,
@@ -75,7 +77,8 @@ impl Session {
             other => other?,
         }
         let Some(program) = self.program.take() else { return Ok(()) };
-        if let Err(fatal) = self.send(seat, &Input::Program(&program), update) {
+        let deadline = self.program_deadline.max(self.options.limits.deadline);
+        if let Err(fatal) = self.send(seat, &Input::Program(&program), deadline, update) {
             update.errors.push(fatal);
             self.quarantine(program.code, update);
         } else if self.program.is_none() {
@@ -117,7 +120,13 @@ impl Session {
     }
 
     /// An error means that the realm is gone, and that nothing of the input took effect.
-    fn send(&mut self, seat: &mut Seat, input: &Input, update: &mut Update) -> Result<(), GuestError> {
+    fn send(
+        &mut self,
+        seat: &mut Seat,
+        input: &Input,
+        deadline: Duration,
+        update: &mut Update,
+    ) -> Result<(), GuestError> {
         let json;
         let (command, parts): (Command, Parts<&str>) = match input {
             Input::Program(new) => {
@@ -138,33 +147,34 @@ impl Session {
             }
             Input::Advance(time) => (Command::Advance(*time), [""; 3]),
         };
-        let limits = self.options.limits;
+
         let allowance = protocol::parsing_allowance(parts.iter().map(|part| part.len()).sum());
-        let patience = limits.deadline.saturating_add(allowance + grace(limits.deadline));
-        let request = Request { session: self.id, deadline: limits.deadline, command };
+        let patience = deadline.saturating_add(allowance + grace(deadline));
+        let request = Request { session: self.id, deadline, command };
         // JSON may write a control character in six bytes.
-        let most_bytes = limits.output_bytes.saturating_mul(6).max(1 << 20);
+        let most_bytes = self.options.limits.output_bytes.saturating_mul(6).max(1 << 20);
 
         let realm = self.realm.take();
         let process = seat.process.as_mut().expect("the realm was just found in it");
         let outcome = process.ask(&request, parts.map(str::as_bytes), patience, most_bytes);
-        let rendered = match outcome {
+        let accepted = match outcome {
             Ok((Reply { fatal: Some(fatal), .. }, _)) => return Err(fatal),
             Ok((reply, parts)) => self.absorb(reply, parts, update).map_err(Loss::Broken),
             Err(loss) => Err(loss),
         };
-        let rendered = rendered.map_err(|loss| {
+        let accepted = accepted.map_err(|loss| {
             seat.process = None;
             match loss {
-                Loss::Killed => GuestError::timeout(limits.deadline),
+                Loss::Killed => GuestError::timeout(deadline),
                 Loss::Broken(error) => {
                     GuestError::new(ErrorKind::Crash, format!("the worker failed: {error}"))
                 }
             }
         })?;
         self.realm = realm;
-        if let (Input::Program(program), true) = (input, rendered) {
+        if let (Input::Program(program), true) = (input, accepted) {
             self.program = Some((*program).clone());
+            self.program_deadline = deadline;
         }
         Ok(())
     }
@@ -210,7 +220,7 @@ impl Session {
         update.actions.extend(report.actions);
         update.errors.extend(report.errors.into_iter().chain(reply.errors));
         self.route(report.messages, update);
-        Ok(reply.rendered)
+        Ok(reply.accepted)
     }
 
     fn quarantine(&mut self, code: Arc<str>, update: &mut Update) {

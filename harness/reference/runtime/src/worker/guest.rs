@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
-use rquickjs::{Function, Result, Value};
+use rquickjs::{Function, Result};
 use rustc_hash::FxHashMap;
 
 use super::realm::{Engine, Realm};
@@ -31,6 +31,10 @@ pub(super) struct Guest {
     former_handlers: FxHashMap<FunctionId, Function<'static>>,
     /// The last committed render of the input in hand.
     rendered: Option<Rendered>,
+    /// Whether the next render is the first of a new program.
+    is_on_trial: bool,
+    /// Whether that render was committed.
+    is_accepted: bool,
     errors: Vec<GuestError>,
     /// Last, so that it is dropped after every value.
     realm: Realm,
@@ -57,6 +61,8 @@ impl Guest {
             handlers: Vec::new(),
             former_handlers: FxHashMap::default(),
             rendered: None,
+            is_on_trial: false,
+            is_accepted: false,
             errors: Vec::new(),
             realm,
         })
@@ -86,8 +92,7 @@ impl Guest {
         if let Some(Rendered { nodes, handlers, unknown_types }) = self.rendered.take() {
             let batch = self.encoder.encode(&self.reconciler.diff(nodes));
             answer.descriptor = batch.descriptor;
-            answer.reply =
-                Reply { rendered: true, strings: batch.attached_values, types: batch.types, ..answer.reply };
+            answer.reply = Reply { strings: batch.attached_values, types: batch.types, ..answer.reply };
             self.handlers = handlers;
             self.errors.extend(unknown_types.iter().map(|name| {
                 let name: String = name.chars().take(100).collect();
@@ -99,6 +104,7 @@ impl Guest {
                 self.former_handlers.extend(self.handler(id).map(|handler| (id, handler)));
             }
         }
+        answer.reply.accepted = std::mem::take(&mut self.is_accepted);
         answer.reply.last_function_id = self.reconciler.last_function_id();
         answer.reply.errors = std::mem::take(&mut self.errors);
         Ok(answer)
@@ -146,10 +152,9 @@ impl Guest {
             Command::Load { .. } => {
                 let [_, constants, app_data] = parts.map(|part| Some(part).filter(|part| !part.is_empty()));
                 match script.map(|script| script.run(&self.realm.ctx)).transpose() {
-                    Ok(body) => kernel
-                        .load
-                        .call::<_, Value>((body, constants, app_data, static_elements))
-                        .map(drop)?,
+                    Ok(body) => {
+                        self.is_on_trial = kernel.load.call((body, constants, app_data, static_elements))?
+                    }
                     Err(_) => self.realm.note("program", self.realm.ctx.catch())?,
                 }
             }
@@ -188,9 +193,11 @@ impl Guest {
             if !kernel.begin_render.call::<_, bool>(())? {
                 return Ok(());
             }
+            let is_on_trial = std::mem::take(&mut self.is_on_trial);
             match self.walker.render(kernel, self.limits.output_bytes) {
                 Ok(rendered) => {
                     self.rendered = Some(rendered);
+                    self.is_accepted |= is_on_trial;
                     kernel.commit.call(())?
                 }
                 Err(Stop::Thrown) => kernel.abort.call((self.realm.survivable(ctx.catch())?,))?,

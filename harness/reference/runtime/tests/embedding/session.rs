@@ -11,6 +11,7 @@ crate::tests![
     new_data_does_not_evaluate_the_code_again,
     static_elements_draw_what_the_engine_would,
     a_messenger_waits_for_its_view,
+    a_failed_program_is_not_taken_for_good_when_the_old_one_renders,
     only_a_users_event_can_act,
     the_system_clock_ticks,
     a_pinned_clock_repeats_random_numbers,
@@ -90,6 +91,13 @@ fn a_messenger_waits_for_its_view() {
         |name| session.deliver(&message(MessageKind::Command, name, json!(4), Some(7))).unwrap().messages;
     assert_eq!(command("double"), [message(MessageKind::Reply, "double", json!(8), Some(7))]);
     assert_eq!(command("constructor")[0].kind, MessageKind::Failure);
+}
+
+fn a_failed_program_is_not_taken_for_good_when_the_old_one_renders() {
+    let mut session = started(&pool(1), Options::default(), &counter(""));
+    let failing = root("const [,set]=DIL.useState(0,{key:'n'});Promise.resolve(5).then(set);throw 1");
+    assert_eq!(session.set_program(&failing).unwrap().errors[0].kind, ErrorKind::Render);
+    assert_eq!((text(&session).as_str(), session.program()), ("5", Some(&counter(""))));
 }
 
 fn only_a_users_event_can_act() {

@@ -26,7 +26,10 @@ function traced(real) {
       Object.defineProperty(component, "name", { value: type.name || (isRoot ? "" : String(type)) });
       return group(isRoot ? undefined : key, [make(component, props, children)]);
     }
-    const inside = Array.from(children.length > 0 || !("children" in props) ? children : [props.children].flat(), shown);
+    const inside = Array.from(
+      children.length > 0 || !("children" in props) ? children : [props.children].flat(),
+      shown,
+    );
     return type === real.Fragment ? group(key, inside) : make(type, { ...props, key, __key: key }, inside);
   }
 
