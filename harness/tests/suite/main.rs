@@ -7,6 +7,7 @@ mod captures;
 mod compile_command;
 mod operations;
 mod render_command;
+mod intl;
 mod runs;
 mod runtime_captures;
 mod spec;

@@ -7,6 +7,7 @@ use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
 use rquickjs::{Function, Result};
 use rustc_hash::FxHashMap;
 
+use super::intl::Region;
 use super::realm::{Engine, Realm};
 use super::walk::{Rendered, Stop, Walker};
 use super::{Defence, Types, statics, wrap};
@@ -50,7 +51,8 @@ impl Guest {
         let failure = |error: &dyn std::fmt::Display| GuestError::new(ErrorKind::Crash, error.to_string());
         let mut tree = Tree::default();
         tree.apply(&opening.tree).map_err(|error| failure(&error))?;
-        let realm = Realm::new(engine, &opening).map_err(|error| failure(&error))?;
+        let region = Region::parse(&opening.locale, &opening.time_zone).map_err(|error| failure(&error))?;
+        let realm = Realm::new(engine, &opening, region).map_err(|error| failure(&error))?;
         let too_small = |_| failure(&"the limits leave no room for the kernel and the saved state");
         realm.kernel.receive.call::<_, ()>((first,)).map_err(too_small)?;
         Ok(Self {

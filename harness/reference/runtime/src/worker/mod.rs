@@ -3,6 +3,7 @@
 mod bytecode;
 mod freeze;
 mod guest;
+mod intl;
 mod lifeline;
 mod realm;
 mod statics;

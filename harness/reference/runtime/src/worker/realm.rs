@@ -12,6 +12,7 @@ use rquickjs::{Context, Ctx, Function, Object, Persistent, Result, Runtime, Valu
 use super::Defence;
 use super::bytecode::{Bytecode, Compiler};
 use super::freeze::freeze_from;
+use super::intl::Region;
 use crate::protocol::Opening;
 use crate::{KERNEL, Limits};
 
@@ -80,7 +81,7 @@ pub(super) struct Realm {
 }
 
 impl Realm {
-    pub fn new(engine: &Engine, opening: &Opening) -> Result<Self> {
+    pub fn new(engine: &Engine, opening: &Opening, region: Region) -> Result<Self> {
         let context = match engine.shared.get() {
             Some(shared) => shared.clone(),
             None if engine.has(Defence::NoEval) => Context::custom::<Intrinsics>(&Runtime::new()?)?,
@@ -105,6 +106,7 @@ impl Realm {
         let kernel: Object = boot.get::<_, Function>("createKernel")?.call((defences,))?;
 
         // Built-ins are added here: after this they are listed and frozen.
+        region.install(&ctx)?;
         call(&kernel, "installClock")?;
 
         let hidden = engine.has(Defence::Freeze).then(|| call(&prelude, "prepareToFreeze")).transpose()?;
