@@ -91,6 +91,7 @@ fn constructor<'js>(ctx: &Ctx<'js>, class: Description, formatters: Rc<Formatter
     }
     if let Some(method) = bound {
         let bind = move |This(instance): This<Value<'js>>| {
+            formatter_of(&instance, kind, method)?;
             let ctx = instance.ctx().clone();
             native::function(&ctx, "", vec![instance], move |call| invoke(kind, method, &call.held[0], call))
         };
@@ -120,16 +121,20 @@ fn constructor<'js>(ctx: &Ctx<'js>, class: Description, formatters: Rc<Formatter
     Ok(constructor)
 }
 
-fn invoke<'js>(kind: Kind, method: &str, this: &Value<'js>, call: &Call<'_, 'js>) -> Result<Value<'js>> {
-    let ctx = call.ctx();
+fn formatter_of(this: &Value<'_>, kind: Kind, method: &str) -> Result<Rc<Formatter>> {
     let instance = this.as_object().and_then(Class::<Instance>::from_object);
     let Some(instance) = instance.filter(|instance| instance.borrow().kind == kind) else {
         return Err(Exception::throw_type(
-            ctx,
+            this.ctx(),
             &format!("{method} was called on an object of another class"),
         ));
     };
-    let formatter = instance.borrow().formatter.clone();
+    Ok(instance.borrow().formatter.clone())
+}
+
+fn invoke<'js>(kind: Kind, method: &str, this: &Value<'js>, call: &Call<'_, 'js>) -> Result<Value<'js>> {
+    let ctx = call.ctx();
+    let formatter = formatter_of(this, kind, method)?;
     let (first, second) = (call.arg(0), call.arg(1));
     if method == "formatRange" && (first.is_undefined() || second.is_undefined()) {
         return Err(Exception::throw_type(ctx, "formatRange needs a start and an end"));
