@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod run;
+pub mod sandbox;
 pub mod stream;
 
 use crate::case::{CaseFile, Check, Derived, Source};
@@ -16,6 +17,7 @@ pub const KINDS: &[(&str, Loader)] = &[
     ("encode", stream::load_encode),
     ("replay", stream::load_replay),
     ("scenario", run::scenario::load),
+    ("sandbox", sandbox::load),
 ];
 
 /// What makes more cases from each compiler case's source, and from each capture's.

@@ -24,8 +24,8 @@ pub struct Reference {
     pub dil: PathBuf,
     identity: Identity,
     session: compile::Open,
-    /// Started at the first run.
-    pool: Option<dil_runtime::Pool>,
+    /// The runtime's workers. Unless it is set, one is started at the first run.
+    pub pool: Option<dil_runtime::Pool>,
 }
 
 const STAGES: &[Stage] =
