@@ -5,5 +5,6 @@ export default [
   { ignores: ["target/", "fuzz/target/", "corpus/", "golden/", "reports/"] },
   js.configs.recommended,
   { files: ["harness/src/checks/**"], languageOptions: { sourceType: "script" } },
+  { files: ["harness/reference/host/assets/**"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.mjs", "harness/adapters/**"], languageOptions: { globals: globals.node } },
 ];

@@ -60,6 +60,11 @@ impl<'a> Player<'a> {
         &self.session
     }
 
+    /// The session, for inputs that are no step of a script.
+    pub fn session_mut(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
     /// Sets how long guest code may run in each later step.
     pub fn set_deadline(&mut self, deadline: Duration) {
         self.options.limits.deadline = deadline;

@@ -50,7 +50,9 @@ fn every_rule_of_the_compiler_is_specified_with_an_example() {
 fn every_rule_has_a_case() {
     let cases = case::load_builtin(&Compiler::default()).unwrap();
     let covered: BTreeSet<_> = cases.iter().flat_map(|case| &case.info.rules).collect();
-    let bare = Spec::builtin().rules.keys().filter(|id| !covered.contains(id));
+    // No adapter draws, so the drawing rules are tested by their examples alone.
+    let judged = Spec::builtin().rules.keys().filter(|id| !id.starts_with("host."));
+    let bare = judged.filter(|id| !covered.contains(id));
     assert_none(bare.map(|id| format!("{id} has no case")).collect());
 }
 

@@ -18,7 +18,7 @@ pub use expect::Expect;
 pub use fields::{Expected, with_ids_in_order};
 pub use ladder::judge;
 use serde::Deserialize;
-pub(crate) use syntax::with_program;
+pub(crate) use syntax::{with_program, with_shim};
 
 use crate::case::{CaseFile, Check, Source};
 use crate::protocol::{CompileRequest, Feature, Stage};

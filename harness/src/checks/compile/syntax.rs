@@ -56,7 +56,7 @@ pub(super) fn check_parses(code: &str) -> Result<(), Difference> {
 }
 
 /// The code with `function` in the place of its chart shim, if it has one.
-pub(super) fn with_shim(code: &str, function: &str) -> String {
+pub(crate) fn with_shim(code: &str, function: &str) -> String {
     let find = |allocator: &Allocator| {
         parse(allocator, code).ok()?.body.iter().find_map(|statement| match statement {
             Statement::FunctionDeclaration(each) if each.id.as_ref()?.name == SHIM => Some(each.span),

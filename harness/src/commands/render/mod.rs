@@ -1,20 +1,26 @@
 //! `dil render`.
 
+mod document;
+mod explore;
 mod frames;
 mod options;
+mod reader;
+mod response;
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
+use dil_compiler::{Compiler, Output};
 
+use self::document::DocumentOptions;
 use self::options::RunOptions;
 use super::{CompilerOptions, Status};
 use crate::input;
 use crate::player::{self, Played, Player};
 use crate::protocol::Action;
 
-/// Compile a source and run it in the sandbox
+/// Run a response in the sandbox, and print its tree, a page or Markdown
 #[derive(clap::Args)]
 #[command(after_help = r#"STEPS is a file with a JSON array. The commonest steps:
   {"event": {"type": "slider", "nth": 0, "prop": "onChange", "args": [9]}}
@@ -24,9 +30,12 @@ docs/runtime.md has them all. A program's error or timeout is a result: the exit
 
 Examples:
   dil render answer.dil.md
-  dil render answer.dil.md --script steps.json --format ops"#)]
+  dil render answer.dil.md --script steps.json --format ops
+  dil render answer.dil.md --format html > answer.html
+  dil render conversations.json --format markdown --expand > chats.md"#)]
 pub struct Args {
-    /// The source, or `-` for standard input
+    /// The source, or `-` for standard input. For HTML and Markdown also a capture folder, a message, a
+    /// conversation or an export
     file: PathBuf,
     /// Steps to take after the first render
     #[arg(long, value_name = "STEPS")]
@@ -38,9 +47,18 @@ pub struct Args {
     #[arg(long)]
     partial: bool,
     #[command(flatten)]
+    document: DocumentOptions,
+    #[command(flatten)]
     run: RunOptions,
     #[command(flatten)]
     options: CompilerOptions,
+}
+
+impl Args {
+    fn compile(&self, compiler: &Compiler, source: &str) -> Result<Output> {
+        let output = if self.partial { compiler.compile_partial(source) } else { compiler.compile(source) };
+        output.with_context(|| format!("cannot compile {}", input::name(&self.file)))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -49,9 +67,24 @@ enum Format {
     Json,
     /// The operations, actions and errors of each frame, one to a line
     Ops,
+    /// One static page, as it stands after the last step
+    Html,
+    /// Complete Markdown, with computed values, code and links
+    Markdown,
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
+    let is_document = matches!(args.format, Format::Html | Format::Markdown);
+    let DocumentOptions { expand, fragment, remote, ref conversation } = args.document;
+    ensure!(
+        args.format == Format::Html || !(fragment || remote),
+        "--fragment and --remote need --format html"
+    );
+    ensure!(
+        is_document || !(expand || conversation.is_some()),
+        "--expand and --conversation need --format html or markdown"
+    );
+
     let compiler = args.options.compiler()?;
     let pool = player::pool(
         &std::env::current_exe().context("cannot find this program, to start its worker")?,
@@ -66,13 +99,18 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
         Some(script) => input::read_json(script)?,
         None => Vec::new(),
     };
-    let source = input::read_source(&args.file)?;
-    let output = if args.partial { compiler.compile_partial(&source) } else { compiler.compile(&source) };
-    let output = output.with_context(|| format!("cannot compile {}", input::name(&args.file)))?;
+    if is_document {
+        return reader::print(&args, &steps, &compiler, &pool, out).map(|()| Status::Success);
+    }
+    let output = args.compile(&compiler, &input::read_source(&args.file)?)?;
 
-    let options = args.run.session(steps.iter().any(|step| matches!(step, Action::Advance(_))))?;
+    let options = args.run.session(moves_clock(&steps))?;
     let mut player = Player::new(&pool, compiler, options, args.run.app_data()?);
     let first = Played { update: player.load_output(&output)?, refusal: None };
     frames::print(&mut player, first, &steps, args.format, out)?;
     Ok(Status::Success)
+}
+
+fn moves_clock(steps: &[Action]) -> bool {
+    steps.iter().any(|step| matches!(step, Action::Advance(_)))
 }

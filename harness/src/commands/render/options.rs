@@ -27,7 +27,7 @@ pub struct RunOptions {
     /// JSON to merge over the program's app data
     #[arg(long, value_name = "FILE")]
     app_data: Option<PathBuf>,
-    /// The theme
+    /// The theme [default: light, but a page follows its reader's]
     #[arg(long, value_parser = ["light", "dark"])]
     theme: Option<String>,
     /// The width that breakpoints are measured against, in CSS pixels
@@ -51,6 +51,22 @@ impl RunOptions {
             environment: Environment { theme, width: self.width, ..Environment::default() },
             limits: Limits { deadline: Duration::from_millis(self.deadline), ..Limits::default() },
         })
+    }
+
+    /// The host's options. Without a theme, a page follows its reader's.
+    pub fn host(&self) -> Result<dil_host::Options> {
+        let theme = match self.theme.as_deref() {
+            Some("dark") => dil_host::Theme::Dark,
+            Some(_) => dil_host::Theme::Light,
+            None => dil_host::Theme::Auto,
+        };
+        let locale = dil_intl::Locale::parse(&self.locale).context("--locale is not a language tag")?;
+        Ok(dil_host::Options { theme, locale, ..dil_host::Options::default() })
+    }
+
+    /// Whether state was given, which then replaces a message's own.
+    pub fn has_state(&self) -> bool {
+        self.state.is_some()
     }
 
     pub fn app_data(&self) -> Result<Option<Value>> {
