@@ -122,7 +122,7 @@ fn the_billing_dashboard_works() {
 fn the_volume_slider_costs_two_operations() {
     for program in [production("dashboard-else-if"), ours("dashboard-else-if")] {
         let steps = vec![program.clone(), change("slider", json!(70)), program];
-        let frames = run(steps, Some(json!({"tab": "Playground"})));
+        let frames = run(steps, Some(json!({"tab": "Components"})));
         assert_eq!((frames[1].ops.len(), frames[2].ops.len()), (2, 0), "{:?}", frames[1].ops);
     }
 }

@@ -11,8 +11,6 @@ use crate::{Element, FunctionId, Key, Node, NodeId, NodeRef, Op, Props, ROOT, St
 ///
 /// Children are matched by type and key, or else by type and index; duplicates are matched in order. The
 /// operations are every destroy, then the tree in pre-order: create, props, place, children.
-///
-/// It recurses once for each level of the tree.
 #[derive(Debug, Default)]
 pub struct Reconciler {
     mounted: Vec<Mounted>,
@@ -42,7 +40,7 @@ impl Reconciler {
         fn adopt(node: NodeRef) -> Mounted {
             let entry = node.entry();
             let (label, props) = (entry.label.clone(), entry.props.clone());
-            let children = node.children().map(adopt).collect();
+            let children = crate::descend(|| node.children().map(adopt).collect());
             Mounted {
                 id: node.id(),
                 key: None,
@@ -235,7 +233,7 @@ impl Pass<'_> {
             self.ops.push(Op::Place { node, parent, index: index as u32 });
         }
         if let Some(children) = children {
-            self.children(node, &mut old.children, children);
+            crate::descend(|| self.children(node, &mut old.children, children));
             // Functions are found anew in each diff, so an element that holds one cannot be passed over.
             old.original.take_if(|_| self.reconciler.handlers.current.len() != handlers);
         }

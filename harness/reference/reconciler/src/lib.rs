@@ -40,3 +40,8 @@ pub use wire::{Batch, DecodeError, Encoder};
 pub const MAX_TREE_DEPTH: usize = 2048;
 /// How deep a decoded [`Value`] may nest.
 pub const MAX_VALUE_DEPTH: usize = 100;
+
+/// Goes one level into a tree, on a new stack if this one is nearly spent. The reserve is enough for the deepest value.
+fn descend<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 4 << 20, work)
+}

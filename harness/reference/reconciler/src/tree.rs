@@ -181,7 +181,7 @@ impl<'a> NodeRef<'a> {
         element.insert("props".into(), props.collect::<serde_json::Map<_, _>>().into());
         let mut children = Vec::with_capacity(self.entry.children.len());
         for child in self.children() {
-            children.push(child.to_json());
+            children.push(crate::descend(|| child.to_json()));
         }
         element.insert("children".into(), children.into());
         element.into()
@@ -202,7 +202,7 @@ struct Children<'a>(NodeRef<'a>);
 
 impl Serialize for Children<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.children())
+        crate::descend(|| serializer.collect_seq(self.0.children()))
     }
 }
 

@@ -40,7 +40,7 @@ enum Open {
 
 /// Nothing if there is nothing to take out, or if the code does anything with these names that the compiler does not.
 pub(super) fn split<'a>(code: &'a str, types: &Types) -> Option<Split<'a>> {
-    let root = code.rfind(DECLARATION)?;
+    let root = memchr::memmem::rfind(code.as_bytes(), DECLARATION.as_bytes())?;
     let mut tokens = Tokens::new(code);
     let mut open = Vec::new();
     let mut spans: Vec<Range<usize>> = Vec::new();

@@ -35,10 +35,6 @@ impl<'a> Tokens<'a> {
 
     /// The next token and where it starts. The outer `None` is for code that cannot be read, the inner for its end.
     pub fn next(&mut self) -> Option<Option<(usize, Token<'a>)>> {
-        const BEFORE_OPERAND: &[&str] = &[
-            "return", "typeof", "case", "in", "of", "void", "delete", "throw", "else", "do", "yield",
-            "await", "new",
-        ];
         let bytes = self.code.as_bytes();
         self.at += bytes[self.at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
         let start = self.at;
@@ -75,7 +71,7 @@ impl<'a> Tokens<'a> {
             _ if is_word(&first) => {
                 self.at += bytes[self.at..].iter().take_while(|byte| is_word(byte)).count();
                 let word = &self.code[start..self.at];
-                self.is_after_operand = bytes[..start].ends_with(b".") || !BEFORE_OPERAND.contains(&word);
+                self.is_after_operand = bytes[..start].ends_with(b".") || !is_before_operand(word);
                 Token::Word(word)
             }
             _ => Token::Other,
@@ -120,4 +116,9 @@ impl<'a> Tokens<'a> {
         self.at += 1;
         self.code.as_bytes().get(self.at - 1).copied()
     }
+}
+
+fn is_before_operand(word: &str) -> bool {
+    let is_operator = matches!(word, "typeof" | "in" | "of" | "void" | "delete" | "yield" | "await" | "new");
+    is_operator || matches!(word, "return" | "case" | "throw" | "else" | "do")
 }
