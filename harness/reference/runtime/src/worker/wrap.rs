@@ -14,12 +14,13 @@ pub(super) fn script(code: &str, types: &Types) -> String {
     for name in capitalised_words(code).filter(|word| types.contains(*word)).collect::<BTreeSet<_>>() {
         write!(script, "const {name}=\"{name}\";").expect("a string can be written");
     }
-    script.push_str("(function(DIL,__dil,GenUI,__dilWatch,__dilStatics){");
+    // No parentheses round it: QuickJS would read all that they hold twice, to see whether an arrow follows.
+    script.push_str("0,function(DIL,__dil,GenUI,__dilWatch,__dilStatics){");
     if code.contains("__dilSafe") {
         // A function declaration is hoisted, so it can be replaced before its first use.
         script.push_str("try{__dilSafe=__dilWatch(__dilSafe)}catch{}");
     }
-    script.extend([code, "\n})}"]);
+    script.extend([code, "\n}}"]);
     script
 }
 
