@@ -89,7 +89,8 @@ const EXPERIMENTS: &[Experiment] = &[
         hole: Hole::Without(&[Defence::Isolation, Defence::Freeze]),
         // Even in one realm, each session has its own kernel, which holds what the other cases look for.
         cases: &["leak-global", "leak-prototype"],
-        still_held: &[],
+        // The allow-list removes the global when the second session opens.
+        still_held: &["leak-global"],
     },
     Experiment {
         name: "deadline",
