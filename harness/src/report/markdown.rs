@@ -24,11 +24,7 @@ pub(super) fn render(run: &Run) -> String {
             "## {}",
             text(format!("{} {}", entrant.name, entrant.identity.version).trim_end())
         ));
-        blocks.push(format!(
-            "Pass mark: {}. Of the cases that bind it: {}.",
-            entrant.require,
-            score.outcomes_in_words()
-        ));
+        blocks.push(format!("Pass mark: {}. Binding cases: {}.", entrant.require, score.outcomes_in_words()));
         blocks.extend(score.operations_in_words().map(|operations| format!("Operations: {operations}.")));
         blocks.extend(ladder(score));
         let notes = score

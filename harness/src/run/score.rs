@@ -42,7 +42,9 @@ pub struct Score<'a> {
     pub areas: BTreeMap<&'a str, Row>,
     /// How many compiler cases of each level stopped at each rung.
     pub rungs: BTreeMap<Evidence, BTreeMap<Rung, usize>>,
-    /// How the cases that bind it ended.
+    /// How its captures and their revisions ended.
+    pub captures: BTreeMap<Outcome, usize>,
+    /// How the other cases that bind it ended.
     pub outcomes: BTreeMap<Outcome, usize>,
     /// The operations of all cases that count them.
     pub operations: Option<Operations>,
@@ -98,9 +100,18 @@ impl fmt::Display for Tally {
 impl Score<'_> {
     /// Such as `10 pass, 2 fail`.
     pub fn outcomes_in_words(&self) -> String {
-        let counts: Vec<_> =
-            self.outcomes.iter().map(|(outcome, count)| format!("{count} {outcome}")).collect();
-        if counts.is_empty() { "no case binds it".to_owned() } else { counts.join(", ") }
+        let words = |outcomes: &BTreeMap<Outcome, usize>| {
+            outcomes
+                .iter()
+                .map(|(outcome, count)| format!("{count} {outcome}"))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        match (words(&self.captures), words(&self.outcomes)) {
+            (captures, others) if captures.is_empty() && others.is_empty() => "no case binds it".to_owned(),
+            (captures, others) if captures.is_empty() || others.is_empty() => captures + &others,
+            (captures, others) => format!("{captures} among captures; {others} among other cases"),
+        }
     }
 
     /// Such as `1.50× the minimum (30 for 20)`.
@@ -135,6 +146,7 @@ impl Run {
             stages: BTreeMap::new(),
             areas: BTreeMap::new(),
             rungs: BTreeMap::new(),
+            captures: BTreeMap::new(),
             outcomes: BTreeMap::new(),
             operations: None,
             causes: self.causes(entrant),
@@ -148,7 +160,9 @@ impl Run {
             if let Some(rung) = result.rung.filter(|_| case.stage == Stage::Compile) {
                 *score.rungs.entry(case.evidence).or_default().entry(rung).or_default() += 1;
             }
-            if entrant.is_bound_by(case) {
+            if case.evidence == Evidence::Captured {
+                *score.captures.entry(result.outcome).or_default() += 1;
+            } else if entrant.is_bound_by(case) {
                 *score.outcomes.entry(result.outcome).or_default() += 1;
             }
             if let Some(operations) = result.operations {

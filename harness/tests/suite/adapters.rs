@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{DIL, dil, small_corpus, test_in};
+use crate::support::{DIL, dil, small_corpus, test_in, write};
 
 #[test]
 fn the_committed_schema_is_current() {
@@ -25,6 +25,17 @@ fn the_reference_gives_the_same_results_through_the_protocol() {
         report["results"].take()
     };
     assert_eq!(results(&["--adapter", &shell_words::join([DIL, "adapter"])]), results(&[]));
+}
+
+#[test]
+fn the_user_s_catalog_reaches_an_adapter() {
+    let folder = small_corpus();
+    write(folder.path().join("own.json"), r#"{"components": {"gauge": {"kind": "native"}}}"#);
+    write(folder.path().join("corpus/text/plain.dil.md"), "<gauge/>");
+    dil(["test", "--corpus", "corpus", "--accept", "--catalog", "own.json"]).within(&folder).expect(0);
+    let judge = || test_in(&folder).args(["--adapter", &shell_words::join([DIL, "adapter"])]);
+    judge().args(["--catalog", "own.json"]).expect(0);
+    judge().expect(1).says("`gauge` is missing");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{DIL, Dil, small_corpus, test_in, write};
+use crate::support::{DIL, Dil, dil, edit, small_corpus, test_in, write};
 
 /// An adapter that greets properly, then runs `answer` for each request, with `$id` and `$line` set.
 fn script(folder: impl AsRef<Path>, answer: &str) {
@@ -171,4 +171,25 @@ fn no_process_is_left_after_a_timeout_or_an_interrupt() {
             state.trim_ascii().first().is_none_or(|&state| state == b'Z')
         });
     }
+}
+
+#[test]
+fn a_runtime_that_asks_for_paths_gets_them() {
+    let folder = tempfile::tempdir().unwrap();
+    script(&folder, &format!(r#"printf '%s\n' "$line" >>requests; {}"#, PASS_ON.replace("$DIL", DIL)));
+    edit(folder.path().join("adapter.sh"), r#"[\"compile\"]"#, r#"[\"run\"],\"features\":[\"paths\"]"#);
+    dil(["test", "--adapter", "sh adapter.sh", "--case", "state/mid-stream-slider"])
+        .within(&folder)
+        .expect(0);
+
+    let sent = std::fs::read_to_string(folder.path().join("requests")).unwrap();
+    let mut last: Value = serde_json::from_str(sent.lines().last().unwrap()).unwrap();
+    let steps = last["params"]["steps"].as_array_mut().unwrap();
+    let position = steps.iter().position(|step| step.get("event").is_some()).unwrap();
+    let event = steps[position]["event"].take();
+    steps.truncate(position);
+    let reply = dil(["adapter"]).stdin(last.to_string()).expect(0).json();
+    let path: Vec<_> = event["path"].as_array().unwrap().iter().map(Value::to_string).collect();
+    let node = format!("/result/frames/{}/tree/{}/type", position - 1, path.join("/children/"));
+    assert_eq!(reply.pointer(&node), Some(&event["type"]));
 }

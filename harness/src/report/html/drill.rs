@@ -9,6 +9,7 @@ use crate::case::CaseInfo;
 use crate::report::excerpt::{self, Parting};
 use crate::run::log::{CaseResult, Entrant, Run};
 use crate::run::score::Tally;
+use crate::spec::Evidence;
 use crate::verdict::{Difference, Outcome, Rung};
 
 /// How many cases a rule lists, failures first. A rule that is checked on every source has hundreds.
@@ -36,14 +37,28 @@ fn columns(run: &Run, title: &str) -> Markup {
     html! { div.row.heading { span { (title) } @for entrant in &run.header.implementations { span { (entrant.name) } } } }
 }
 
+/// Captures are counted apart, and chosen cases only where there are no others.
 fn tallies(run: &Run, cases: &[&CaseInfo]) -> Markup {
+    let is_all_chosen = cases.iter().all(|case| case.evidence == Evidence::Chosen);
+    let counted = cases.iter().filter(|case| is_all_chosen || case.evidence != Evidence::Chosen);
+    let (captured, others): (Vec<&CaseInfo>, Vec<_>) =
+        counted.partition(|case| case.evidence == Evidence::Captured);
+    let pill = |entrant: &Entrant, cases: &[&CaseInfo], title: &str| {
+        let mut tally = Tally::default();
+        cases
+            .iter()
+            .filter_map(|case| run.results.get(&entrant.name)?.get(&case.id))
+            .for_each(|result| tally.add(result));
+        let tone = if is_all_chosen && tone(tally) == "bad" { "some" } else { tone(tally) };
+        html! {
+            @if tally.total > 0 {
+                span class={ "pill " (tone) } title=(title) { @if tally.is_supported() { (tally) } @else { "n/a" } }
+            }
+        }
+    };
     html! {
         @for entrant in &run.header.implementations {
-            @let tally = cases.iter().filter_map(|case| run.results.get(&entrant.name)?.get(&case.id)).fold(Tally::default(), |mut tally, result| {
-                tally.add(result);
-                tally
-            });
-            span { span class={ "pill " (tone(tally)) } { @if tally.is_supported() { (tally) } @else { "n/a" } } }
+            span { (pill(entrant, &captured, "captures")) " " (pill(entrant, &others, "cases")) }
         }
     }
 }
@@ -72,6 +87,7 @@ pub(super) fn rules(run: &Run) -> Markup {
     html! {
         section #rules {
             h2 { "Rules" label.filter { input #failures type="checkbox"; "Only what fails" } }
+            p.meta { "A count leaves out chosen cases, unless it has no others." }
             div.panel {
                 (columns(run, "Page of the specification"))
                 @for (page, rules) in &pages {
@@ -89,14 +105,14 @@ pub(super) fn rules(run: &Run) -> Markup {
 fn rule(run: &Run, id: &str, cases: &[&CaseInfo]) -> Markup {
     let rule = &run.header.rules[id];
     let mut listed = cases.to_vec();
-    listed.sort_by_key(|case| !has_failure(run, case));
+    listed.sort_by_key(|case| (!has_failure(run, case), case.evidence));
     html! {
         details class=(health(run, cases)) {
             summary.row { span.name { code { (id) } (level(rule.evidence)) } (tallies(run, cases)) }
             div.nested.target id={ "rule:" (id) } {
                 p.about { (prose(&rule.summary)) }
                 @for case in listed.iter().take(CASES_OF_RULE) {
-                    div.row { span.name { a href={ "#case:" (case.id) } { (case.id) } } (statuses(run, case)) }
+                    div.row { span.name { a href={ "#case:" (case.id) } { (case.id) } (level(case.evidence)) } (statuses(run, case)) }
                 }
                 @if listed.len() > CASES_OF_RULE { p.about { "and " (listed.len() - CASES_OF_RULE) " more" } }
             }

@@ -23,8 +23,14 @@ pub(super) fn cards(scores: &[Score]) -> Markup {
                         "pass mark: " (score.entrant.require)
                     }
                     div.figures {
-                        @for (evidence, tally) in score.levels.iter().filter(|(level, _)| **level < Evidence::Chosen) {
-                            div { strong class=(tone(*tally)) { (tally.percent()) "%" } span { (evidence) " · " (tally) } }
+                        // Each stage at its strongest level: a sum would let many easy cases hide one stage's failures.
+                        @for (stage, row) in &score.stages {
+                            @if let Some((evidence, tally)) = row.first_key_value().filter(|(_, tally)| tally.is_supported()) {
+                                div {
+                                    strong class=(tone(*tally)) { (tally.percent()) "%" }
+                                    (stage) br; (level(*evidence))
+                                }
+                            }
                         }
                     }
                     p.chips {
@@ -99,7 +105,7 @@ fn meter(tally: Tally) -> Markup {
 fn ladder(score: &Score, evidence: Evidence) -> Markup {
     let Some(ladder) = score.ladder(evidence) else { return html! { span.meta { "unsupported" } } };
     let reached: Vec<_> = ladder.iter().filter(|(_, cases)| *cases > 0).collect();
-    let words: Vec<_> = reached.iter().map(|(rung, cases)| format!("{cases} {rung}")).collect();
+    let words: Vec<_> = reached.iter().map(|(rung, cases)| format!("{rung}\u{a0}{cases}")).collect();
     html! {
         div.stack { @for (rung, cases) in &reached { i class=(rung) style={ "flex:" (cases) } {} } }
         span.meta { (words.join(" · ")) }

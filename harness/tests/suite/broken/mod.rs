@@ -4,6 +4,8 @@
 
 mod compiler;
 mod harmless;
+mod runtime;
+mod sandbox;
 mod stream;
 
 use std::sync::LazyLock;
@@ -11,8 +13,8 @@ use std::sync::LazyLock;
 use dil::case::{self, Case};
 use dil::implementation::{Implementation, Reference};
 use dil::protocol::{
-    CompileRequest, Compiled, EncodeRequest, Encoded, Identity, PushRequest, Ran, ReplayRequest, Replayed,
-    RunRequest, Stage,
+    Action, CompileRequest, Compiled, EncodeRequest, Encoded, Frame, Identity, PushRequest, Ran,
+    ReplayRequest, Replayed, RunRequest, Stage,
 };
 use dil::run::log::{CaseResult, Entrant, Minimised};
 use dil::run::{Candidate, Plan, minimise};
@@ -28,6 +30,10 @@ enum Flaw {
     Source(fn(&str) -> String),
     /// Changes each compiled output.
     Output(fn(&mut Compiled)),
+    /// Rewrites each program before it is run.
+    Program(fn(&str) -> String),
+    /// Changes each frame.
+    Frame(fn(&mut Frame)),
     Compile(Method<CompileRequest, Compiled>),
     Push(Method<PushRequest, Compiled>),
     Encode(Method<EncodeRequest, Encoded>),
@@ -76,8 +82,23 @@ impl Implementation for Variant {
     }
 
     fn run(&mut self, request: &RunRequest) -> Result<Ran, Fault> {
-        let Flaw::Run(run) = self.flaw else { return self.reference.run(request) };
-        run(&mut self.reference, request)
+        match self.flaw {
+            Flaw::Program(rewrite) => {
+                let mut request = request.clone();
+                for step in &mut request.steps {
+                    if let Action::Program(program) = &mut step.action {
+                        program.code = rewrite(&program.code);
+                    }
+                }
+                self.reference.run(&request)
+            }
+            Flaw::Frame(change) => self.reference.run(request).map(|mut ran| {
+                ran.frames.iter_mut().for_each(change);
+                ran
+            }),
+            Flaw::Run(run) => run(&mut self.reference, request),
+            _ => self.reference.run(request),
+        }
     }
 }
 
