@@ -35,7 +35,7 @@ fn the_user_s_catalog_reaches_an_adapter() {
     dil(["test", "--corpus", "corpus", "--accept", "--catalog", "own.json"]).within(&folder).expect(0);
     let judge = || test_in(&folder).args(["--adapter", &shell_words::join([DIL, "adapter"])]);
     judge().args(["--catalog", "own.json"]).expect(0);
-    judge().expect(1).says("`gauge` is missing");
+    judge().expect(1).says("unknown_component");
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Parser<'_> {
                 self.close_frame(line_start);
             }
             if line.first > line_start && self.scope().in_element {
-                self.note(Rule::ElementWhitespace, line_start..line.first + 1);
+                self.note(Rule::ElementWhitespace, line_start..self.bytes.len().min(line.first + 1));
             }
             self.at = line.first;
             match start {
