@@ -8,6 +8,7 @@ mod compile_command;
 mod intl;
 mod operations;
 mod render_command;
+mod render_documents;
 mod runs;
 mod runtime_captures;
 mod spec;

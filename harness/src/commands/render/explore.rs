@@ -140,6 +140,11 @@ impl Explorer<'_> {
             }
             let update = self.session.fire(node, prop, &arguments)?;
             let state = self.session.state().clone();
+            // A tab stays chosen when it is pressed again, where a switch or a counter moves on.
+            let is_still_there = self.session.tree().node(node).is_some_and(|node| node.prop(prop).is_some());
+            if !is_still_there || self.session.fire(node, prop, &arguments)?.state_changed {
+                return Ok(None);
+            }
             if !update.actions.is_empty() || states.iter().any(|(_, other)| *other == state) {
                 return Ok(None);
             }
@@ -162,6 +167,14 @@ fn is_button(node: NodeRef) -> bool {
         && node.prop("onClick").is_some_and(|handler| handler.as_function().is_some())
 }
 
+/// The button that a node is, or that is all it holds.
+fn sole_button(node: NodeRef) -> Option<NodeRef> {
+    let only_children = std::iter::successors(Some(node), |each| {
+        each.children().next().filter(|_| each.children().len() == 1)
+    });
+    only_children.take(3).find(|each| is_button(*each))
+}
+
 /// The choices of a segmented control, or of a row of nothing but buttons.
 fn choices(node: NodeRef) -> Option<Vec<Choice>> {
     let choices: Vec<_> = match node.type_name()? {
@@ -175,13 +188,13 @@ fn choices(node: NodeRef) -> Option<Vec<Choice>> {
             };
             node.prop("options")?.as_array()?.iter().map(choice).collect()
         }
-        "row" if node.children().all(is_button) => {
+        "row" => {
             let choice = |button: NodeRef| {
                 let label = button.prop("label").and_then(|label| label.as_str()).map(str::to_owned);
                 let label = label.unwrap_or_else(|| button.text_content());
                 Choice { label, node: button.id(), prop: "onClick", arguments: Vec::new() }
             };
-            node.children().map(choice).collect()
+            node.children().map(|child| sole_button(child).map(choice)).collect::<Option<_>>()?
         }
         _ => return None,
     };

@@ -1,6 +1,6 @@
 //! Runs each response of the input, and puts what it shows in a document.
 
-use std::io::{BufRead, Write};
+use std::io::{Read, Write};
 
 use anyhow::{Context, Result, ensure};
 use dil_compiler::Compiler;
@@ -39,7 +39,10 @@ pub(super) fn print(
         return reader.document.finish();
     }
     let mut file = input::open(&args.file)?;
-    if conversation::looks_like(file.fill_buf().with_context(|| format!("cannot read {name}"))?) {
+    let mut start = Vec::new();
+    file.by_ref().take(4096).read_to_end(&mut start).with_context(|| format!("cannot read {name}"))?;
+    let file = start.as_slice().chain(file);
+    if conversation::looks_like(&start) {
         ensure!(
             steps.is_empty(),
             "--script is for a source or a capture folder, and {name} is a conversation"

@@ -59,7 +59,8 @@ fn highlight(extension: &str, code: &str) -> Vec<Node> {
     let has_rules = |highlighter: &Highlighter| !highlighter.atom_def.is_empty();
     let highlighter = (code.len() <= HIGHLIGHTED_BYTES).then(|| synoptic::from_extension(extension, 1));
     let Some(mut highlighter) = highlighter.flatten().filter(has_rules) else { return vec![code.into()] };
-    let lines: Vec<String> = code.split('\n').map(str::to_owned).collect();
+    let prepare = if matches!(extension, "js" | "ts" | "tsx") { without_lone_slashes } else { str::to_owned };
+    let lines: Vec<String> = code.split('\n').map(prepare).collect();
     highlighter.run(&lines);
 
     // The highlighter turns a tab into a space, so its tokens are used only to cut the code itself.
@@ -70,8 +71,8 @@ fn highlight(extension: &str, code: &str) -> Vec<Node> {
         for token in highlighter.line(index, line) {
             let end = at + token.text().len();
             if let TokOpt::Some(_, kind) = &token
-                && let Some(class) = class(kind)
-                && let Some(text) = code.get(at..end)
+                && let Some((text, rest)) = code.get(at..end).zip(code.get(end..))
+                && let Some(class) = class(kind, rest)
             {
                 nodes.extend((plain_start < at).then(|| Node::from(&code[plain_start..at])));
                 nodes.push(tag("span", class).unkeyed().child(text).into());
@@ -85,8 +86,15 @@ fn highlight(extension: &str, code: &str) -> Vec<Node> {
     nodes
 }
 
-fn class(kind: &str) -> Option<&'static str> {
+/// The highlighter takes every slash outside a comment for the start of a regular expression, even in `a / b`.
+fn without_lone_slashes(line: &str) -> String {
+    let is_lone = |at: usize| !line[..at].ends_with(['/', '*']) && !line[at + 1..].starts_with(['/', '*']);
+    line.char_indices().map(|(at, each)| if each == '/' && is_lone(at) { '%' } else { each }).collect()
+}
+
+fn class(kind: &str, rest: &str) -> Option<&'static str> {
     Some(match kind {
+        "string" if rest.starts_with(':') => "d-function",
         "keyword" | "kw" | "tag" | "heading" | "header" | "deletion" => "d-keyword",
         "string" | "character" | "insertion" | "link" => "d-string",
         "comment" | "quote" => "d-comment",

@@ -68,6 +68,7 @@ impl<'a> Painter<'a> {
         });
         let style = Style::default()
             .padded(node)
+            .when(is_crowded_prose(node), "min-width", "12em")
             .maybe("text-align", node.one_of("align", &["center", "end"]))
             .maybe("vertical-align", vertical)
             .maybe("width", node.value("width").and_then(dimension));
@@ -77,4 +78,10 @@ impl<'a> Painter<'a> {
             .maybe("rowspan", node.count("rowSpan").map(|span| span.to_string()));
         marked(element.children(self.children(node)), node)
     }
+}
+
+/// A sentence among many columns would be squeezed to a word a line. It is better that the table scrolls.
+fn is_crowded_prose(cell: NodeRef) -> bool {
+    let length = || cell.descendants().take(32).filter_map(NodeRef::text).map(str::len).sum::<usize>();
+    cell.parent().is_some_and(|row| row.children().len() > 3) && !cell.is("header") && length() > 18
 }

@@ -128,7 +128,7 @@ pub(super) fn join(blocks: Vec<Block>, is_item: bool) -> String {
                 format!(
                     "{}{mark} {}",
                     if is_first_of_item { "" } else { "- " },
-                    inline::write_within(&label, " ")
+                    inline::write(&label, "  \n  ")
                 )
             }
             Block::List(text, _) | Block::Fence(text, _) | Block::Other(text) => text,

@@ -8,9 +8,9 @@ use super::inline::{Inline, Mark};
 use crate::link;
 use crate::props::{Choice, Component, Props, Slider, display, is_chosen};
 
-/// A control stands in square brackets, escaped so that they make no link.
-const OPEN: &str = "\\[";
-const CLOSE: &str = "\\]";
+/// A control stands in square brackets. A gap follows them, so they make no link.
+const OPEN: &str = "[";
+const CLOSE: &str = "]";
 
 impl Printer<'_> {
     pub(super) fn button(&mut self, node: NodeRef, out: &mut Blocks) {

@@ -92,7 +92,9 @@ fn lines(content: &[Inline]) -> Vec<String> {
 fn as_paragraph_line(line: &str) -> String {
     let ends_marker = |rest: &str| rest.is_empty() || rest.starts_with([' ', '\t']);
     let digits = line.len() - line.trim_start_matches(|each: char| each.is_ascii_digit()).len();
-    let at = if digits > 0 {
+    let at = if line.starts_with('[') {
+        line.find(']').map(|end| end + 1).filter(|after| line[*after..].starts_with(':'))
+    } else if digits > 0 {
         line[digits..].strip_prefix(['.', ')']).is_some_and(ends_marker).then_some(digits)
     } else {
         let is_rule = line.chars().all(|each| "-=:| \t".contains(each));

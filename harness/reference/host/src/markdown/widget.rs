@@ -91,9 +91,14 @@ pub(super) fn html_view(node: NodeRef, out: &mut Blocks) {
     out.block(block::fence(Some("html"), node.framed_html()));
 }
 
-/// `<` becomes `\lt`, so that a reader without math finds no tag in it.
+/// `<` becomes `\lt`, and `]` is set apart, so that a reader without math finds no tag or link in it.
 pub(super) fn math(node: NodeRef, out: &mut Blocks) {
-    let tex = node.label("value").unwrap_or_default().replace('<', "\\lt ").replace("](", "] (");
+    let tex = node
+        .label("value")
+        .unwrap_or_default()
+        .replace('<', "\\lt ")
+        .replace("](", "] (")
+        .replace("]:", "] :");
     let lines: Vec<_> = tex.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let inline = Inline::Markup(format!("${}$", lines.join(" ")));
     match (lines.is_empty(), node.is("block")) {
