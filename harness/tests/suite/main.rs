@@ -7,6 +7,7 @@ mod captures;
 mod compile_command;
 mod intl;
 mod operations;
+mod react;
 mod render_command;
 mod render_documents;
 mod runs;

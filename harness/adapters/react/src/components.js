@@ -3,6 +3,7 @@ import { useLayoutEffect, useReducer, useState } from "react";
 import { hostElement, toChild } from "./elements.js";
 import { Instance } from "./hooks.js";
 import { Session } from "./session.js";
+import { isPlainObject } from "./values.js";
 
 /** @import { ReactNode } from "react" */
 /** @typedef {(props: {render: Function, own: object}) => ReactNode} Component */
@@ -13,12 +14,12 @@ const increment = (/** @type {number} */ count) => count + 1;
 
 /** @returns {Component} */
 function createComponent() {
-  return function Guest({ render, own }) {
+  return function Guest(props) {
     const session = Session.current;
     const [, rerender] = useReducer(increment, 0);
     const [instance] = useState(() => new Instance(session, rerender));
     useLayoutEffect(() => () => instance.unmount(), [instance]);
-    return guarded(session, () => toChild(instance.render(render, own)));
+    return guarded(session, () => instance.render(props));
   };
 }
 
@@ -40,21 +41,16 @@ function guarded(session, render) {
 /** The root keeps its identity whatever function it is. */
 export const RootComponent = createComponent();
 /** @type {Map<string, Component>} */
-const named = new Map();
-/** @type {WeakMap<Function, Component>} */
-const anonymous = new WeakMap();
+const components = new Map();
 
 /**
- * React matches components by identity, and DIL matches them by name.
+ * React matches components by identity. DIL matches them by name, and the anonymous by their text.
  * @param {Function} render
  */
 export function componentFor(render) {
-  let component = render.name ? named.get(render.name) : anonymous.get(render);
-  if (!component) {
-    component = createComponent();
-    if (render.name) named.set(render.name, component);
-    else anonymous.set(render, component);
-  }
+  const identity = render.name || String(render);
+  const component = components.get(identity) ?? createComponent();
+  components.set(identity, component);
   return component;
 }
 
@@ -65,9 +61,47 @@ export function componentFor(render) {
 export function HostComponent({ type, own, children }) {
   const session = Session.current;
   return guarded(session, () => {
-    const result = session.appData.opGenui?.componentResults?.[own.__resolutionId];
-    const { fallback, ...props } = own;
+    const data = session.appData.opGenui ?? {};
+    const { fallback, ...given } = own;
+    const result = resultFor(type, given, data);
     if (result?.status === "failed") return toChild(fallback);
-    return hostElement(type, result?.status === "resolved" ? { ...props, __state: result.state } : props, children);
+    const isOwn = result?.status === "resolved" && (result.componentName ?? type) === type;
+    /** @type {Record<string, unknown>} */
+    const props = { ...given, __state: isOwn ? result.state : undefined };
+    if (type === "AsyncImage" && !holds(data.modelDataBindings, props.src)) delete props.src;
+    return hostElement(type, props, children);
   });
+}
+
+/**
+ * @param {string} type
+ * @param {Record<string, any>} props
+ * @param {{componentResults?: Record<string, any>, componentData?: Record<string, any>}} data
+ */
+function resultFor(type, props, { componentResults = {}, componentData = {} }) {
+  const id = props.__resolutionId;
+  if (Object.hasOwn(componentResults, id)) return componentResults[id];
+  const sorted = (/** @type {string} */ _name, /** @type {any} */ value) =>
+    isPlainObject(value)
+      ? Object.fromEntries(
+          Object.keys(value)
+            .sort()
+            .map((name) => [name, value[name]]),
+        )
+      : value;
+  const signature = JSON.stringify([type, { ...props, __resolutionId: undefined, __state: undefined }], sorted);
+  const older = componentData[id] ?? componentData[signature];
+  return componentResults[signature] ?? (older && { status: "resolved", state: older });
+}
+
+/**
+ * Whether a string occurs anywhere in some data.
+ * @param {unknown} data
+ * @param {unknown} text
+ * @returns {boolean}
+ */
+function holds(data, text) {
+  return typeof data === "object" && data !== null
+    ? Object.values(data).some((each) => holds(each, text))
+    : data === text;
 }

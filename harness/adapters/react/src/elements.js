@@ -40,9 +40,8 @@ export function jsx(type, props, ...children) {
     if (children.length === 0) children = [given];
   }
   if (type === Fragment) return reactElement(Fragment, { children: toChildren(children) }, key);
-  if (typeof type !== "string") throw new TypeError("an element's type must be a string or a function");
   if (!knownTypes.has(type)) {
-    Session.current.report("omitted", new Error(`the catalog has no ${type}`));
+    Session.current.report("omitted", new Error(`the catalog has no ${String(type)}`));
     return null;
   }
   if (type[0] <= "Z") return reactElement(HostComponent, { type, own, children }, key);

@@ -74,17 +74,10 @@ const host = {
 };
 
 // The published type also asks for the members that only hydration, forms and view transitions call.
-const create = () => createReconciler(/** @type {any} */ (host));
-let reconciler = create();
-
-/** After a render was cut off midway, React's own variables cannot be trusted. */
-export function restartReact() {
-  reconciler = create();
-}
+const reconciler = createReconciler(/** @type {any} */ (host));
 
 /** A React root that draws into a tree. */
 export class Root {
-  #reconciler = reconciler;
   #container;
 
   /**
@@ -98,11 +91,11 @@ export class Root {
 
   /** @param {ReactNode} element */
   show(element) {
-    this.#reconciler.updateContainerSync(element, this.#container, null, null);
+    reconciler.updateContainerSync(element, this.#container, null, null);
   }
 
   /** Renders and commits every pending update. */
   flush() {
-    this.#reconciler.flushSyncWork();
+    reconciler.flushSyncWork();
   }
 }

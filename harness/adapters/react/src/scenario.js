@@ -1,7 +1,5 @@
 // The protocol's `run` and `time`.
 import { setImmediate as promisesSettled } from "node:timers/promises";
-import { createContext, Script } from "node:vm";
-import { restartReact } from "./renderer.js";
 import { Session } from "./session.js";
 import { surround } from "./surroundings.js";
 import { merge } from "./values.js";
@@ -9,7 +7,6 @@ import { merge } from "./values.js";
 /** @import { Environment, Program } from "./session.js" */
 /**
  * @typedef {object} Step
- * @property {number} [deadlineMs]
  * @property {Program} [program]
  * @property {{type: string, nth?: number, prop: string, args?: unknown[]}} [event]
  * @property {object} [reload]
@@ -27,11 +24,7 @@ import { merge } from "./values.js";
  * @property {number} [now]
  * @property {string} [locale]
  * @property {string} [timeZone]
- * @property {number} [deadlineMs]
  */
-
-const DEADLINE_MS = 2000;
-const watched = { script: new Script("work()"), context: createContext({ work() {} }) };
 
 process.on("unhandledRejection", (reason) => Session.current.report("rejection", reason));
 
@@ -42,11 +35,6 @@ class Page {
    * @type {Program | undefined}
    */
   #program;
-  /**
-   * The code that hung.
-   * @type {string | undefined}
-   */
-  #quarantined;
 
   /** @param {Request} request */
   constructor(request) {
@@ -58,24 +46,16 @@ class Page {
   /**
    * Takes a step, and gives the moment at which its last work ended.
    * @param {Step} step
-   * @param {number} [deadline] Watching for one costs a thread, so timed steps have none.
    */
-  async take(step, deadline) {
+  async take(step) {
     Object.assign(this.session, { actions: [], errors: [] }).tree.operations = [];
-    let ended;
-    try {
-      let work = () => this.#start(step);
-      do {
-        within(deadline, () => (work(), this.session.settle()));
-        work = () => {};
-        ended = performance.now();
-        await promisesSettled();
-      } while (!this.session.isSettled);
-    } catch (error) {
-      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
-      this.#recover(step, error);
+    this.#start(step);
+    for (;;) {
+      this.session.settle();
+      const ended = performance.now();
+      await promisesSettled();
+      if (this.session.isSettled) return ended;
     }
-    return ended ?? performance.now();
   }
 
   frame() {
@@ -87,11 +67,11 @@ class Page {
   #start({ program, event, reload, setState, toolResult, advance, appData, environment }) {
     const { session } = this;
     if (program) return this.#load(program);
-    if (reload) return this.#restart(), this.#load(this.#program);
+    if (reload) return this.#reload();
     if (setState) return session.store.replace(setState);
     if (advance !== undefined) return session.advance(advance);
-    if (appData !== undefined) return (this.appData = appData), this.#load(this.#program);
-    if (environment) return (session.environment = environment), session.redraw();
+    if (appData !== undefined) return ((this.appData = appData), this.#load(this.#program));
+    if (environment) return ((session.environment = environment), session.redraw());
     if (toolResult) {
       const { data, error } = toolResult;
       const answer = session.waitingTools.shift() ?? (() => session.report("step", "no tool is waiting"));
@@ -106,45 +86,16 @@ class Page {
   /** @param {Program | undefined} program */
   #load(program) {
     if (!program) return;
-    if (program.code === this.#quarantined) return this.session.report("quarantined", "this code hung before");
-    this.#quarantined = undefined;
     const merged = this.appData === undefined ? program : { ...program, appData: merge(program.appData, this.appData) };
     this.session.load(merged);
     if (this.session.program === merged) this.#program = program;
   }
 
-  #restart() {
+  #reload() {
     const { store, environment } = this.session;
     this.session = Session.current = new Session(store.snapshot(), environment);
+    this.#load(this.#program);
   }
-
-  /**
-   * A handler that hangs costs its event. A render that hangs puts its program in quarantine.
-   * @param {Step} step
-   * @param {unknown} error
-   */
-  #recover(step, error) {
-    const { tree, isRendering } = this.session;
-    restartReact();
-    this.#restart();
-    this.session.tree.succeed(tree);
-    this.session.report("timeout", error);
-    if (step.program || isRendering) {
-      this.#quarantined = (step.program ?? this.#program)?.code;
-    } else {
-      this.#load(this.#program);
-    }
-  }
-}
-
-/**
- * @param {number | undefined} timeout
- * @param {() => void} work
- */
-function within(timeout, work) {
-  if (timeout === undefined) return work();
-  watched.context.work = work;
-  watched.script.runInContext(watched.context, { timeout });
 }
 
 /** @param {Request} request */
@@ -152,7 +103,7 @@ export async function run(request) {
   const page = new Page(request);
   const frames = [];
   for (const step of request.steps ?? []) {
-    await page.take(step, step.deadlineMs ?? request.deadlineMs ?? DEADLINE_MS);
+    await page.take(step);
     frames.push(page.frame());
   }
   return { frames };

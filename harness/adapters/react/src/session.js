@@ -3,7 +3,7 @@ import { jsx as reactElement } from "react/jsx-runtime";
 import { GenUI, TOOL } from "./actions.js";
 import { RootComponent } from "./components.js";
 import { facade, isElement, toChild } from "./elements.js";
-import { DIL } from "./hooks.js";
+import { cellsUnder, DIL } from "./hooks.js";
 import { Root } from "./renderer.js";
 import { Store } from "./state.js";
 import { clock } from "./surroundings.js";
@@ -18,6 +18,22 @@ import { deepFreeze } from "./values.js";
 /** Node's globals that production lacks. Hiding them keeps honest programs honest, and stops nothing else. */
 const HIDDEN = `console setTimeout setInterval setImmediate clearTimeout clearInterval queueMicrotask structuredClone
   TextDecoder URL URLSearchParams atob btoa crypto performance fetch process global Buffer WebAssembly`.split(/\s+/);
+
+const GUARD = "function __dilSafe(evaluate,failureValue){try{return evaluate()}catch{return failureValue}}";
+
+/**
+ * Stands in for a program's own `__dilSafe`.
+ * @param {() => unknown} evaluate
+ * @param {unknown} failureValue
+ */
+function reportingGuard(evaluate, failureValue) {
+  try {
+    return evaluate();
+  } catch (error) {
+    Session.current.report("swallowed", error);
+    return failureValue;
+  }
+}
 
 export class Session {
   /**
@@ -112,6 +128,7 @@ export class Session {
   call(handler, given, byUser) {
     this.mayAct = byUser;
     this.#attempt("handler", () => handler(...given));
+    this.mayAct = false;
   }
 
   /**
@@ -186,7 +203,8 @@ export class Session {
     this.programs++;
     this.#element = null;
     try {
-      new Function("DIL", "__dil", "GenUI", ...HIDDEN, `"use strict";${code}`)(DIL, facade, GenUI);
+      const body = `"use strict";${code.startsWith(GUARD) ? code.slice(GUARD.length) : code}`;
+      new Function("DIL", "__dil", "GenUI", "__dilSafe", ...HIDDEN, body)(DIL, facade, GenUI, reportingGuard);
       return true;
     } catch (error) {
       this.report("program", error);
@@ -204,9 +222,9 @@ export class Session {
 
   /** Says whether the render was committed. */
   #render() {
-    this.mayAct = false;
     this.dirty.forEach((instance) => instance.rerender());
     this.dirty.clear();
+    const undo = this.store.checkpoint();
     const earlierEffects = this.effects.length;
     this.isRendering = true;
     this.#root.flush();
@@ -216,10 +234,10 @@ export class Session {
     const rendered = this.rendered.splice(0);
     if (isCommitted) {
       rendered.forEach((instance) => instance.commit());
-      this.store.commit();
+      this.store.commit(() => cellsUnder(this.#rootElement()));
     } else {
       this.effects.length = earlierEffects;
-      this.store.abandon();
+      undo();
     }
     return isCommitted;
   }

@@ -94,16 +94,6 @@ export class Tree {
     return search(this.root);
   }
 
-  /**
-   * Takes the place of a tree whose React root is lost. The host keeps its nodes until they are destroyed.
-   * @param {Tree} old
-   */
-  succeed(old) {
-    this.#lastNode = old.#lastNode;
-    this.#lastFunction = old.#lastFunction;
-    this.operations = [...old.operations, ...old.root.children.map(({ id }) => ({ op: "destroy", node: id }))];
-  }
-
   toJSON() {
     /** @type {(node: Node) => unknown} */
     const write = ({ type, text, sent, children }) =>

@@ -16,7 +16,9 @@ export function isSameValue(left, right) {
   if (typeof left === "function") return true;
   if (typeof left !== "object" || left === null || right === null) return Object.is(left, right);
   if (Array.isArray(left)) {
-    return Array.isArray(right) && left.length === right.length && left.every((item, at) => isSameValue(item, right[at]));
+    return (
+      Array.isArray(right) && left.length === right.length && left.every((item, at) => isSameValue(item, right[at]))
+    );
   }
   if (left instanceof Date) return right instanceof Date && left.getTime() === right.getTime();
   const names = Object.keys(left);
@@ -63,7 +65,9 @@ export function isStrictJson(value, ancestors = []) {
   const names = isArray ? Array.from(value.keys(), String) : Object.keys(value);
   if (Reflect.ownKeys(value).length !== names.length + Number(isArray)) return false;
   const path = [...ancestors, value];
-  return names.every((name) => isStrictJson(name) && isStrictJson(Object.getOwnPropertyDescriptor(value, name)?.value, path));
+  return names.every(
+    (name) => isStrictJson(name) && isStrictJson(Object.getOwnPropertyDescriptor(value, name)?.value, path),
+  );
 }
 
 /**
