@@ -27,10 +27,7 @@ const FIGURES: [Figure; 16] = [
     ("token by token", Some(&[Stage::Stream]), |each| each.token_stream_ms.map(milliseconds)),
     ("first render", Some(&[Stage::Run]), |each| each.first_render_us.map(duration_in_words)),
     ("interaction", Some(&[Stage::Run]), |each| each.interaction_us.map(duration_in_words)),
-    ("tick covers", Some(&[]), |each| {
-        let stages: Vec<_> = each.ticks.tick_stages.iter().map(Stage::to_string).collect();
-        each.ticks.tick_p50_us.map(|_| stages.join("+"))
-    }),
+    ("tick covers", Some(&[]), |each| each.ticks.tick_p50_us.map(|_| tick_stages(each))),
     ("tick p50", None, |each| each.ticks.tick_p50_us.map(duration_in_words)),
     ("tick p99", None, |each| each.ticks.tick_p99_us.map(duration_in_words)),
     ("worst tick", None, |each| each.ticks.tick_worst_us.map(duration_in_words)),
@@ -46,6 +43,10 @@ const FIGURES: [Figure; 16] = [
     ("replay", Some(&[Stage::Replay]), |each| each.replay_ms.map(milliseconds)),
     ("peak memory", Some(&[]), |each| each.peak_memory_bytes.map(size_in_words)),
 ];
+
+pub(super) fn tick_stages(measurement: &Measurement) -> String {
+    Vec::from_iter(measurement.ticks.tick_stages.iter().map(Stage::to_string)).join("+")
+}
 
 fn milliseconds(milliseconds: f64) -> String {
     duration_in_words(milliseconds * 1e3)

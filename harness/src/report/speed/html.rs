@@ -12,7 +12,7 @@ const TYPICAL_BYTES: usize = 25_000;
 pub(in crate::report) fn section(results: &Results) -> Markup {
     let inputs: Vec<_> = results.by_input().collect();
     let typical = (0..inputs.len()).min_by_key(|&place| inputs[place][0].bytes.abs_diff(TYPICAL_BYTES));
-    let names = inputs.first().copied().unwrap_or_default().iter().map(|each| &each.implementation);
+    let contenders = inputs.first().copied().unwrap_or_default();
     html! {
         h2 #speed { "Speed" }
         p.meta {
@@ -21,7 +21,12 @@ pub(in crate::report) fn section(results: &Results) -> Markup {
             @if !results.optimised { " The reference was built without optimisation." }
         }
         div.keys {
-            @for (place, name) in names.enumerate() { span { i class={ "series-" (place % 5) } {} (name) } }
+            @for (place, each) in contenders.iter().enumerate() {
+                span {
+                    i class={ "series-" (place % 5) } {} b { (each.implementation) }
+                    @if !each.ticks.tick_stages.is_empty() { " a tick covers " (figures::tick_stages(each)) }
+                }
+            }
         }
         h3 { "Tick latency along a stream" }
         div.plots { @for input in &inputs { (tick_plot(input).draw()) } }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 const SIZE: (f64, f64) = (340.0, 210.0);
-const ACROSS: Range<f64> = 52.0..324.0;
+const ACROSS: Range<f64> = 52.0..316.0;
 /// From the bottom up.
 const UP: Range<f64> = 186.0..10.0;
 
