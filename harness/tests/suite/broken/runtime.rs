@@ -18,8 +18,13 @@ fn state_lost_at_each_recompile() {
         }
         reference.run(&request)
     });
-    let caught = flaw.declaring(|identity| identity.features.retain(|&each| each != Feature::Operations));
-    let small = caught.is_caught("survival/", "state-survival", "a value is lost").shrinks_to(600);
+    flaw.declaring(|identity| identity.features.retain(|&each| each != Feature::Operations)).is_caught(
+        "survival/",
+        "state-survival",
+        "a value is lost",
+    );
+    let caught = flaw.is_caught("state/mid-stream-slider", "scenario", "");
+    let small = caught.shrinks_to(caught.result.input.chars().count() - 1);
     assert!(small.difference.place.starts_with("step "), "{small:#?}");
 }
 
