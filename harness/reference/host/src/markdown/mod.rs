@@ -18,7 +18,7 @@ use crate::props::{Component, Props};
 use crate::{Data, Host, Widget, descend, link};
 
 pub(crate) fn print(host: &Host, tree: &Tree, data: &Data) -> String {
-    let mut printer = Printer { host, data, allows_headings: true, chosen_radio: None };
+    let mut printer = Printer { host, data, allows_headings: true, is_in_table: false, chosen_radio: None };
     let markdown = marker::printable(&block::join(printer.blocks(tree.root()), false));
     if markdown.is_empty() { markdown } else { markdown + "\n" }
 }
@@ -28,6 +28,7 @@ struct Printer<'a> {
     data: &'a Data,
     /// False in tiles, rows and items, where a title is a figure or a label and no part of the outline.
     allows_headings: bool,
+    is_in_table: bool,
     chosen_radio: Option<dil_reconciler::Value>,
 }
 

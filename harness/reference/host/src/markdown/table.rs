@@ -17,6 +17,13 @@ impl Printer<'_> {
             "table-section" => part.parts().map(|row| (row, part.is("header"))).collect(),
             _ => vec![(part, false)],
         });
+        if self.is_in_table {
+            // Markdown's tables do not nest, so each row of an inner one is a line.
+            return rows.for_each(|(row, _)| {
+                if row.name() == "table-row" { self.row(row, out) } else { self.node(row, out) }
+            });
+        }
+        self.is_in_table = true;
         let mut grid = Grid::default();
         // For each column, how many more rows a cell above covers.
         let mut covered: Vec<usize> = Vec::new();
@@ -47,6 +54,7 @@ impl Printer<'_> {
             covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
             grid.rows.push(line);
         }
+        self.is_in_table = false;
         let is_empty = grid.rows.len() <= 1;
         out.block(grid.into_block());
         out.block(Block::Paragraph(Vec::from_iter(
