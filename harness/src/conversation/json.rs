@@ -1,6 +1,7 @@
 //! Walking a JSON file of any size, one conversation or HAR entry at a time.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::marker::PhantomData;
@@ -9,6 +10,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
 };
+use serde_json::value::RawValue;
 
 use super::har::Har;
 use super::tree::Item;
@@ -83,8 +85,13 @@ impl<'de> Visitor<'de> for File<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let (mut item, mut is_har) = (Item::default(), false);
+        // The file may be one message, with nothing round it.
+        let mut bare = BTreeMap::<String, Box<RawValue>>::new();
         while let Some(key) = map.next_key::<String>()? {
             match &*key {
+                "id" | "author" | "content" | "metadata" | "status" | "recipient" => {
+                    bare.insert(key, map.next_value()?);
+                }
                 "title" => item.title = map.next_value()?,
                 "current_node" => item.current_node = map.next_value()?,
                 "mapping" => item.mapping = map.next_value()?,
@@ -95,6 +102,9 @@ impl<'de> Visitor<'de> for File<'_> {
                 }
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
+        }
+        if item.message.is_none() && bare.contains_key("author") {
+            item.message = Some(serde_json::value::to_raw_value(&bare).map_err(Error::custom)?);
         }
         if is_har || (self.take_item)(item) { Ok(()) } else { Err(Error::custom("stopped")) }
     }

@@ -109,10 +109,10 @@ fn an_export_follows_its_branch_with_saved_state_and_resolved_data() {
 fn a_program_that_fails_gives_its_fallback_without_markers() {
     let mut answer = message("See [the guide](https://example.com/guide).<Cite ref=\"turn0search0\"/>");
     answer["metadata"]["model_dil_v2"]["code"] = "throw new Error('broken')".into();
-    let printed = render(json!({"message": answer}).to_string(), "markdown", &[]);
+    let printed = render(answer.to_string(), "markdown", &[]);
     assert_eq!(
         printed.says("its fallback is shown").says("broken").out,
-        "See [the guide](https://example.com/guide).\n"
+        "See [the guide](https://example.com/guide)\\.\n"
     );
     render(json!({"message": answer}).to_string(), "html", &[]).says(r#"href="https://example.com/guide""#);
 }
