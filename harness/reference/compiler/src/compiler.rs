@@ -4,7 +4,7 @@ use dil_catalog::Catalog;
 
 use crate::composite::{self, CompositeError};
 use crate::vocabulary::Vocabulary;
-use crate::{LimitError, Output, RuleUse, Session};
+use crate::{LimitError, Located, Output, RuleUse, Session};
 
 /// A catalog made ready to compile against. It is cheap to clone.
 #[derive(Debug, Clone)]
@@ -96,6 +96,13 @@ impl Compiler {
     /// Compiles a source that more text may follow.
     pub fn compile_partial(&self, source: &str) -> Result<Output, LimitError> {
         Ok(self.session().run_once(source, false)?.into_output())
+    }
+
+    /// Compiles a finished source, and says where in it the program's JavaScript, strings and widgets stand.
+    pub fn locate(&self, source: &str) -> Result<Located, LimitError> {
+        let mut session = self.session();
+        session.tree.marks_scripts = true;
+        Ok(crate::locate::located(session.run_once(source, true)?))
     }
 
     /// Says which of the specification's rules apply where, in source order.

@@ -74,7 +74,9 @@ impl Session {
         })?;
         let unchanged = self.tree.take_unchanged();
         let view = View { compiler: &self.compiler, source: &self.source, tree: &self.tree, finished };
-        Ok(self.printer.print(view, unchanged, resumable, &mut self.output))
+        let changes = self.printer.print(view, unchanged, resumable, &mut self.output);
+        self.printer.take_values(&mut self.tree, &mut self.output);
+        Ok(changes)
     }
 
     fn parse(&mut self, finished: bool, resumable: bool) -> Result<(), LimitError> {

@@ -7,7 +7,15 @@ use rustc_hash::FxHashMap;
 
 /// Appends a string literal that is both JSON and JavaScript.
 pub(crate) fn push_quoted(out: &mut String, text: &str) {
-    if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    const ESCAPED: [bool; 256] = {
+        let (mut set, mut control) = (byte_set(b"\"\\"), 0);
+        while control < b' ' as usize {
+            set[control] = true;
+            control += 1;
+        }
+        set
+    };
+    if text.bytes().any(|byte| ESCAPED[byte as usize]) {
         out.push_str(&serde_json::Value::from(text).to_string());
     } else {
         out.push('"');

@@ -99,7 +99,7 @@ impl Parser<'_> {
         attributes: &mut Attributes,
     ) -> Result<usize, Fault> {
         let name = start..self.skip(start, |byte| NAME[byte as usize]);
-        let equals = self.skip_spaces(name.end);
+        let equals = if self.peek(name.end) == b'=' { name.end } else { self.skip_spaces(name.end) };
         if self.peek(equals) != b'=' {
             self.note(Rule::ElementBareAttribute, name.clone());
             self.add_prop(opening, name.clone(), PropValue::Boolean(true), attributes);
@@ -113,6 +113,9 @@ impl Parser<'_> {
                 is_usual &= quote == b'"';
                 let close = self.closing_quote(at + 1, quote)?;
                 (PropValue::String(Str::source(at + 1..close)), close + 1)
+            }
+            b'{' if self.peek(at + 1).is_ascii_digit() && self.peek(at + 2) == b'}' => {
+                (PropValue::Number(Str::source(at + 1..at + 2)), at + 3)
             }
             b'{' => match self.braced_value(opening, name.clone(), at)? {
                 (Some(value), end) => {
@@ -227,7 +230,7 @@ impl Parser<'_> {
                 self.tree.add_props([("", PropValue::Spread(code))]);
             }
             Some(Operand { code, .. })
-                if code == Str::source(name.clone()) && is_plain_name(self.str(code)) =>
+                if self.skip_spaces(name.end) == end - 1 && is_plain_name(self.slice(name.clone())) =>
             {
                 self.add_prop(opening, name, PropValue::Computed(code), attributes);
             }
@@ -301,6 +304,7 @@ impl Parser<'_> {
         })
     }
 
+    #[cold]
     fn drop_prop(
         &mut self,
         rule: Rule,

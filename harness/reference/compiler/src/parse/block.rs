@@ -15,6 +15,10 @@ impl Parser<'_> {
     pub(super) fn block_line(&mut self) {
         let line_start = self.at;
         let mut line = self.line(line_start);
+        let is_in_tag = matches!(self.innermost(), Some(FrameKind::Tag { .. } | FrameKind::Block { .. }));
+        if is_in_tag && self.tag_between_runs(line.first) {
+            return self.note(Rule::ElementWhitespace, line_start..self.at);
+        }
         self.close_frames_to(line.continued, line_start);
         let mut start = self.block_start(&line);
         if self.table_line(&line, start) {
@@ -63,12 +67,9 @@ impl Parser<'_> {
 
     /// What follows a tag or directive on its line. No Markdown block starts there.
     pub(super) fn rest_of_line(&mut self) {
-        if self.bytes[self.at] == b'\n' {
-            self.note(Rule::ElementWhitespace, self.at..self.at + 1);
-            self.at += 1;
-            return;
+        if !self.tag_between_runs(self.at) {
+            self.paragraph(None);
         }
-        self.paragraph(None);
     }
 
     fn text_line(&mut self) {

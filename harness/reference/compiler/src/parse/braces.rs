@@ -15,7 +15,7 @@ use crate::script::{
 };
 use crate::text::byte_set;
 use crate::tree::Str;
-use crate::{Action, Code, Diagnostic, LimitError};
+use crate::{Action, Code, Diagnostic, LimitError, locate};
 
 const PATH: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.");
 
@@ -70,6 +70,15 @@ impl<'a> Parser<'a> {
         code.changed.map_or(Str::source(span), |changed| self.tree.keep(&changed))
     }
 
+    /// The code with a comment that names its place, if the caller wants that.
+    pub(super) fn marked(&mut self, code: Str, span: Range<usize>) -> Str {
+        if !self.tree.marks_scripts {
+            return code;
+        }
+        let mark = self.tree.keep(&locate::mark(&span));
+        self.tree.join(self.text, mark, code)
+    }
+
     pub(super) fn adopt_uses(&mut self, code: &Rewritten, span: Range<usize>) {
         self.tree.summary.deepest_script = self.tree.summary.deepest_script.max(13 * code.depth as u32);
         if code.has_jsx {
@@ -82,6 +91,15 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expression(&mut self, from: usize) -> Braced<Operand> {
+        self.unmarked_expression(from).map(|operand, end| match operand.shape {
+            Shape::Computed | Shape::OpensUrl(_) => {
+                Operand { code: self.marked(operand.code, from..end - 1), ..operand }
+            }
+            _ => operand,
+        })
+    }
+
+    fn unmarked_expression(&mut self, from: usize) -> Braced<Operand> {
         if let Some((shape, close)) = self.simple_expression(from) {
             return Braced::Valid {
                 value: Operand { code: Str::source(from..close), shape, has_jsx: false },

@@ -12,7 +12,7 @@ use crate::script::{self, Braced, Declared, Engine, Goal, Shape, Statements};
 use crate::text::is_whitespace;
 use crate::tree::{Flags, Node, NodeKind, PropValue, Props};
 use crate::vocabulary::Role;
-use crate::{Action, Code, Diagnostic, LimitError};
+use crate::{Action, Code, Diagnostic, LimitError, locate};
 
 /// A directive whose JavaScript has been read.
 enum Header<T> {
@@ -138,6 +138,11 @@ impl Parser<'_> {
 
         let code = statements.code.text(&self.text[from..]);
         if !code.is_empty() {
+            if self.tree.marks_scripts {
+                self.tree.statements.push_str(&locate::mark(
+                    &(from + statements.code.span.start..from + statements.code.span.end),
+                ));
+            }
             self.tree.statements.extend([code, "\n"]);
         }
         self.adopt_uses(&statements.code, span.clone());
@@ -242,9 +247,14 @@ impl Parser<'_> {
         if header.key.is_some() || header.parameters.iter().any(|name| !script::is_plain_name(name)) {
             self.note(Rule::BlockEachForms, start..self.at);
         }
+        let list_span = from + header.list.span.start..from + header.list.span.end;
         let list = self.adopt(header.list, from);
+        let list = self.marked(list, list_span);
         let parameters = self.tree.keep(&header.parameters.join(","));
-        let key = header.key.map(|(key, offset)| self.adopt(key, from + offset));
+        let key = header.key.map(|(key, offset)| {
+            let key = self.adopt(key, from + offset);
+            self.marked(key, from + offset..self.at - 1)
+        });
         let props = [list, parameters].into_iter().chain(key).map(|code| ("", PropValue::Computed(code)));
         Some(node(NodeKind::Loop, start).with_props(self.tree.add_props(props)))
     }

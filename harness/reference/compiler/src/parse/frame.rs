@@ -100,8 +100,9 @@ impl Frame {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn scope(&self) -> Scope {
-        self.scope_of(self.frames.len())
+        self.frames.last().map_or(Scope::ROOT, |frame| frame.scope)
     }
 
     /// The scope inside the first `level` frames.
@@ -147,14 +148,18 @@ impl Parser<'_> {
     }
 
     /// Closes every frame past the first `level`, because something outside them ends.
+    #[inline]
     pub(super) fn close_frames_to(&mut self, level: usize, end: usize) {
         while let Some(&frame) = self.frames[level..].last() {
-            let was_dropped = self.spare_content_of_unknown_tag();
-            if !was_dropped {
-                self.pop_frame(end, frame.needs_closing());
-                if frame.needs_closing() {
-                    self.report(Rule::RepairMissingClose, frame.unclosed());
-                }
+            self.force_closed(frame, end);
+        }
+    }
+
+    fn force_closed(&mut self, frame: Frame, end: usize) {
+        if !self.spare_content_of_unknown_tag() {
+            self.pop_frame(end, frame.needs_closing());
+            if frame.needs_closing() {
+                self.report(Rule::RepairMissingClose, frame.unclosed());
             }
         }
     }

@@ -47,6 +47,9 @@ impl Parser<'_> {
     /// The text of an element that holds no blocks.
     pub(super) fn element_text(&mut self) {
         let start = self.at;
+        if self.close_innermost_tag(start) || self.plain_element_text() {
+            return;
+        }
         if self.read_run(Host::Element) == Ending::Replaced {
             return;
         }
@@ -66,6 +69,22 @@ impl Parser<'_> {
         } else {
             self.flush_run(true);
         }
+        self.close_innermost_tag(self.at);
+    }
+
+    /// Reads the commonest content, words and then the closing tag, without making tokens of it.
+    fn plain_element_text(&mut self) -> bool {
+        let start = self.at;
+        if self.bytes[start] <= b'9' || self.scope().content != Content::Inline {
+            return false;
+        }
+        let end = self.skip(start, |byte| !SPECIAL[byte as usize] || byte == b'.' || byte == b':');
+        if end == start || self.innermost_closing_tag(end).is_none() {
+            return false;
+        }
+        self.note(Rule::ElementInlineContent, start..end);
+        self.tree.text(Str::source(start..end));
+        self.close_innermost_tag(end)
     }
 
     fn is_numbered_text(&self) -> bool {

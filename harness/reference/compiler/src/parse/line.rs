@@ -95,9 +95,14 @@ impl Parser<'_> {
     }
 
     fn line_from(&self, at: usize, column: usize, continued: usize) -> Line {
-        let first = self.skip_spaces(at);
-        let first_column =
-            self.bytes[at..first].iter().fold(column, |column, &byte| column_after(byte, column));
+        let mut first = at;
+        while self.bytes[first..].starts_with(b"    ") {
+            first += 4;
+        }
+        let mut first_column = column + first - at;
+        while let byte @ (b' ' | b'\t') = self.peek(first) {
+            (first, first_column) = (first + 1, column_after(byte, first_column));
+        }
         Line { after_mark: (at, column), margin: column, first, first_column, continued }
     }
 

@@ -197,7 +197,19 @@ impl<'a> Parser<'a> {
             _ if starts_line => self.block_line(),
             _ => self.rest_of_line(),
         }
-        let prefixes = usize::from(self.scope().prefixes);
+        let scope = self.scope();
+        let reads_blocks = matches!(scope.content, Content::Flow | Content::Item)
+            && scope.base as usize == self.frames.len();
+        // The newline after a tag or directive is not worth a unit.
+        if reads_blocks
+            && self.bytes.get(self.at) == Some(&b'\n')
+            && self.at > start
+            && matches!(self.bytes[self.at - 1], b'>' | b'}')
+        {
+            self.note(Rule::ElementWhitespace, self.at..self.at + 1);
+            self.at += 1;
+        }
+        let prefixes = usize::from(scope.prefixes);
         if prefixes > SHALLOW_PREFIXES {
             let lines =
                 bytecount::count(&self.bytes[start..self.at], b'\n') + self.tree.events.len() - events;
@@ -287,12 +299,15 @@ impl<'a> Parser<'a> {
         Node::new(NodeKind::Element(self.vocabulary.markdown(role)), role, at)
     }
 
+    #[inline]
     fn note(&mut self, rule: Rule, span: Range<usize>) {
         if let Some(notes) = &mut self.tree.notes {
+            std::hint::cold_path();
             notes.push((rule, span));
         }
     }
 
+    #[cold]
     fn report(&mut self, rule: Rule, mut diagnostic: Diagnostic) {
         self.note(rule, diagnostic.span.clone());
         if !self.tree.is_omitting() {

@@ -163,6 +163,27 @@ impl<'a> Parser<'a> {
         (!is_in_run).then_some(Ending::Replaced)
     }
 
+    /// Reads the tag at `at` if it can be no part of a paragraph, without the cost of starting one.
+    pub(super) fn tag_between_runs(&mut self, at: usize) -> bool {
+        if self.bytes.get(at) != Some(&b'<') {
+            return false;
+        }
+        if self.peek(at + 1) == b'/' {
+            return self.close_innermost_tag(at);
+        }
+        let opening = self.opening(at);
+        if opening.known.is_none_or(|(_, component)| component.joins_paragraph) {
+            return false;
+        }
+        let before = self.tree.extent();
+        let attributes = self.attributes(&opening, true);
+        match &attributes {
+            Ok(attributes) => self.element(&opening, attributes, false, Host::Paragraph),
+            Err(_) => self.tree.truncate(&before),
+        }
+        attributes.is_ok()
+    }
+
     fn faulty_tag(&mut self, opening: &Opening<'_>, fault: Fault) {
         let start = opening.start;
         match fault {
@@ -289,6 +310,23 @@ impl<'a> Parser<'a> {
             rule,
             Diagnostic::new(Code::UnknownComponent, Action::OmittedNode, span).in_component(name),
         );
+    }
+
+    /// The offset past the closing tag of the innermost frame, if that stands at `at` with no space in it.
+    pub(super) fn innermost_closing_tag(&self, at: usize) -> Option<usize> {
+        let FrameKind::Tag { name, .. } = self.frames.last()?.kind else { return None };
+        let name = &self.bytes[name.range()];
+        let rest = self.bytes[at..].strip_prefix(b"</")?.strip_prefix(name)?;
+        rest.starts_with(b">").then_some(at + name.len() + 3)
+    }
+
+    /// Reads that tag between runs, if it is there.
+    pub(super) fn close_innermost_tag(&mut self, at: usize) -> bool {
+        let Some(end) = self.innermost_closing_tag(at) else { return false };
+        self.at = end;
+        self.frames.pop();
+        self.tree.close(end);
+        true
     }
 
     fn closing_tag(&mut self, host: Host) -> Option<Ending> {

@@ -60,7 +60,9 @@ impl Head {
 
         new.extend([&statements[kept..], RETURN]);
         let splice = text_splice(&code[from..self.len], &new, 0)?;
-        code.replace_range(from..self.len, &new);
+        // `replace_range` copies a byte at a time.
+        code.drain(from..self.len);
+        code.insert_str(from, &new);
         self.len = from + new.len();
         Some(Splice { start: from + splice.start, ..splice })
     }

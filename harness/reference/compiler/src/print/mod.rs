@@ -42,6 +42,7 @@ pub(crate) struct Printer {
     ordinals: index::Ordinals,
     marks: Vec<Mark>,
     removed: Removed,
+    lent_values: Vec<(usize, u32)>,
 }
 
 /// The state before an event.
@@ -71,6 +72,8 @@ struct Pass<'a> {
     libraries: &'a mut Vec<Tag>,
     ordinals: &'a mut index::Ordinals,
     removed: &'a mut Removed,
+    /// Where there will be no other pass: the constants that are to be given the tree's own values, and which.
+    lent_values: Option<&'a mut Vec<(usize, u32)>>,
 }
 
 impl Printer {
@@ -82,10 +85,12 @@ impl Printer {
         self.libraries.truncate(mark.libraries);
         self.ordinals.forget(self.removed.resolutions());
         if mark.event == 0 {
-            out.code.reserve(view.tree.events.len() * 32 + view.tree.statements.len());
+            out.code.reserve(view.tree.events.len() * 32 + view.tree.statements.len() + 4096);
+            out.constants.reserve(view.tree.events.len() / 5);
         }
 
-        let Self { libraries, ordinals, removed, .. } = self;
+        let Self { libraries, ordinals, removed, lent_values, .. } = self;
+        let lent_values = (!resumable && !self.is_composite).then_some(lent_values);
         let mut pass = Pass {
             view,
             out,
@@ -94,6 +99,7 @@ impl Printer {
             libraries,
             ordinals,
             removed,
+            lent_values,
         };
         for (index, event) in view.tree.events.iter().enumerate().skip(mark.event) {
             if resumable && (index.is_multiple_of(MARK_SPACING) || index == view.tree.settled_events()) {
@@ -131,6 +137,13 @@ impl Printer {
             out.required_components = self.ordinals.names();
         }
         changes
+    }
+
+    /// Completes a last pass by moving the tree's arrays and objects to the constants, which spares copying them.
+    pub fn take_values(&mut self, tree: &mut Tree, out: &mut Output) {
+        for (constant, value) in self.lent_values.drain(..) {
+            out.constants[constant] = tree.values[value as usize].take();
+        }
     }
 
     /// Removes the last mark that is not past `event`, and those after it. The next pass adds what it needs.

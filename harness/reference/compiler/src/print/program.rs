@@ -11,6 +11,7 @@ use crate::tree::{Flags, Node, NodeKind, PropValue};
 const FRAGMENT: &str = "__dil.jsx(__dil.Fragment,null";
 
 impl<'a> Pass<'a> {
+    #[inline(always)]
     fn code(&mut self, code: &str) {
         self.out.code.push_str(code);
     }
@@ -166,11 +167,11 @@ impl<'a> Pass<'a> {
             _ => unreachable!("a component of the source's own has its name"),
         }
 
-        let mut lead = "{";
+        let mut lead = '{';
         for prop in
             props.iter().filter(|prop| !matches!(prop.value, PropValue::Name(_) | PropValue::OpenedUrl(_)))
         {
-            self.code(std::mem::replace(&mut lead, ","));
+            self.out.code.push(std::mem::replace(&mut lead, ','));
             if !prop.name.is_empty() {
                 self.code("\"");
                 self.code(self.view.str(prop.name));
@@ -179,10 +180,14 @@ impl<'a> Pass<'a> {
             self.prop_value(prop.value, is_composite);
         }
         if let Some(id) = resolution_id {
-            self.out.code.extend([std::mem::replace(&mut lead, ","), "\"__resolutionId\":"]);
+            self.out.code.push(std::mem::replace(&mut lead, ','));
+            self.code("\"__resolutionId\":");
             self.constant(id.to_string().into());
         }
-        self.code(if lead == "{" { "null" } else { "}" });
+        match lead {
+            '{' => self.code("null"),
+            _ => self.code("}"),
+        }
     }
 
     fn prop_value(&mut self, value: PropValue, is_guarded: bool) {
@@ -194,7 +199,13 @@ impl<'a> Pass<'a> {
             PropValue::Spread(code) => self.out.code.extend(["...", self.view.str(code)]),
             PropValue::String(text) => push_quoted(&mut self.out.code, self.view.str(text)),
             PropValue::Pooled(text) => self.constant(self.view.str(text).into()),
-            PropValue::Json(index) => self.constant(self.view.tree.values[index as usize].clone()),
+            PropValue::Json(index) => match &mut self.lent_values {
+                Some(lent) => {
+                    lent.push((self.out.constants.len(), index));
+                    self.constant(Value::Null);
+                }
+                None => self.constant(self.view.tree.values[index as usize].clone()),
+            },
             PropValue::Name(_) | PropValue::OpenedUrl(_) => {}
         }
     }

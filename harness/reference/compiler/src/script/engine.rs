@@ -168,8 +168,9 @@ impl Engine {
             (set[0xc2], set[0xe1], set[0xe2], set[0xe3], set[0xef]) = (true, true, true, true, true);
             set
         };
-        let levels =
-            if text.len() < 64 { 64 } else { text.bytes().filter(|&byte| MAY_NEST[byte as usize]).count() };
+        let is_short =
+            stacker::remaining_stack().is_some_and(|left| left > BESIDES + text.len() * FOR_A_LEVEL);
+        let levels = if is_short { 0 } else { text.bytes().filter(|&byte| MAY_NEST[byte as usize]).count() };
         let needed = BESIDES + levels * FOR_A_LEVEL;
         self.allocator.reset();
         stacker::maybe_grow(needed, needed, || work(&self.allocator))

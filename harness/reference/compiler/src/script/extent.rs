@@ -19,8 +19,9 @@ pub(super) enum End {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Proposal {
     pub end: End,
-    /// Whether it met JSX or a slash, which only a parser can be sure of.
-    pub is_doubtful: bool,
+    /// Only a parser can be sure of either.
+    pub has_jsx: bool,
+    pub has_slash: bool,
 }
 
 pub(super) fn propose(text: &[u8]) -> Result<Proposal, LimitError> {
@@ -38,7 +39,7 @@ pub(super) fn propose(text: &[u8]) -> Result<Proposal, LimitError> {
         End::Unknown if window.len() > SCRIPT_BYTES => End::Markup(window.len()),
         end => end,
     };
-    Ok(Proposal { end, is_doubtful: scan.in_jsx || scan.met_slash })
+    Ok(Proposal { end, has_jsx: scan.in_jsx, has_slash: scan.met_slash })
 }
 
 struct Scan<'a> {
@@ -107,12 +108,17 @@ impl Scan<'_> {
 
     /// Skips a string, or else stops at the line's end and gives false.
     fn quoted(&mut self, quote: u8) -> bool {
-        while let Some(&byte) = self.text.get(self.at).filter(|&&byte| byte != b'\n') {
-            self.at += if byte == b'\\' { 2 } else { 1 };
-            if byte == quote {
-                return true;
+        while let Some(skipped) =
+            self.rest().iter().position(|&byte| byte == quote || byte == b'\\' || byte == b'\n')
+        {
+            self.at += skipped;
+            let byte = self.text[self.at];
+            self.at += usize::from(byte != b'\n') + usize::from(byte == b'\\');
+            if byte != b'\\' {
+                return byte == quote;
             }
         }
+        self.at = self.text.len();
         false
     }
 

@@ -76,11 +76,17 @@ fn opened_url<'a>(expression: &'a ast::Expression<'_>) -> Option<&'a str> {
 
 /// Whether this is a decimal number as JSON would write it, without an exponent.
 pub(crate) fn is_number(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
-    let is_digits =
-        |part: &str| (1..16).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
-    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
+    let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    let digits = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (1..16).contains(&digits)
+        && (digits == 1 || unsigned[0] != b'0')
+        && match &unsigned[digits..] {
+            [] => true,
+            [b'.', fraction @ ..] => {
+                (1..16).contains(&fraction.len()) && fraction.iter().all(u8::is_ascii_digit)
+            }
+            _ => false,
+        }
 }
 
 /// Whether this is an ASCII name that any variable can have, and no tool result has.

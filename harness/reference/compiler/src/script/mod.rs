@@ -68,10 +68,11 @@ pub(crate) fn read<'s, T>(
     let proposal = extent::propose(text.as_bytes())?;
     let proposed = match proposal.end {
         End::Brace(brace) => match attempt(engine, brace)? {
-            invalid @ Braced::Invalid { .. } if proposal.is_doubtful => Some(invalid),
+            invalid @ Braced::Invalid { .. } if proposal.has_jsx || proposal.has_slash => Some(invalid),
             braced => return Ok(Reading { braced, is_provisional: false }),
         },
-        End::Unknown if !finished && !proposal.is_doubtful => {
+        // A misread slash only holds the text back until the next line of markup, which is not worth a parse.
+        End::Unknown if !finished && !proposal.has_jsx => {
             return Ok(Reading { braced: Braced::Cut, is_provisional: true });
         }
         _ => None,

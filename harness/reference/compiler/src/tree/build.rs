@@ -185,10 +185,16 @@ impl Tree {
     }
 
     /// Gives every open node its event, unless they are being omitted.
+    #[inline]
     fn place(&mut self) -> bool {
-        if self.is_omitting() || self.summary.is_too_deep {
-            return false;
+        let is_shown = !self.is_omitting() && !self.summary.is_too_deep;
+        if is_shown && self.open.counts.placed < self.open.stack.len() {
+            self.place_waiting();
         }
+        is_shown
+    }
+
+    fn place_waiting(&mut self) {
         for level in self.open.counts.placed..self.open.stack.len() {
             let mut node = self.open.stack[level].node;
             let parent = self.open.stack[level - 1];
@@ -210,7 +216,6 @@ impl Tree {
             self.flag_relatives(level, &node, &parent.node);
         }
         self.open.counts.placed = self.open.stack.len();
-        true
     }
 
     fn count_child(&mut self, level: usize) {

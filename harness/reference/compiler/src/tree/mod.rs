@@ -30,6 +30,8 @@ pub(crate) struct Tree {
     pub diagnostics: Vec<Diagnostic>,
     /// Where the parser applied which rule, if anyone asks.
     pub notes: Option<Vec<(Rule, std::ops::Range<usize>)>>,
+    /// Whether JavaScript gets a comment that says where it came from.
+    pub marks_scripts: bool,
     pub summary: Summary,
     open: build::OpenNodes,
     settled: Settled,
@@ -81,6 +83,7 @@ struct Settled {
 }
 
 impl Tree {
+    #[inline]
     pub fn str<'a>(&'a self, source: &'a str, text: Str) -> &'a str {
         &(if text.is_buffered() { self.buffer.as_str() } else { source })[text.range()]
     }
@@ -123,6 +126,7 @@ impl Tree {
         &self.props[node.props.start as usize..node.props.end as usize]
     }
 
+    #[inline]
     pub fn node(&self, event: u32) -> &Node {
         match &self.events[event as usize] {
             Event::Open(node) => node,

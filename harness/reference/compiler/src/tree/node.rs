@@ -27,7 +27,8 @@ impl Str {
         self.start & Self::BUFFERED != 0
     }
 
-    pub(super) fn range(self) -> Range<usize> {
+    /// Its place in the source, unless it is buffered.
+    pub fn range(self) -> Range<usize> {
         (self.start & !Self::BUFFERED) as usize..(self.end & !Self::BUFFERED) as usize
     }
 
