@@ -12,6 +12,7 @@ pub mod conversation;
 pub mod implementation;
 pub mod import;
 pub mod input;
+pub mod lint;
 pub mod player;
 pub mod protocol;
 pub mod report;

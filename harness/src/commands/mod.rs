@@ -2,7 +2,10 @@
 
 mod adapter;
 mod bench;
+mod catalog;
+mod check;
 mod compile;
+mod completions;
 mod diff;
 mod import;
 mod options;
@@ -47,6 +50,9 @@ enum Command {
     Stream(stream::Args),
     Replay(replay::Args),
     Import(import::Args),
+    Check(check::Args),
+    Catalog(catalog::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -63,6 +69,9 @@ impl Command {
             Self::Stream(args) => stream::run(args, out),
             Self::Replay(args) => replay::run(args, out),
             Self::Import(args) => import::run(args, out),
+            Self::Check(args) => check::run(args, out),
+            Self::Catalog(args) => catalog::run(args, out),
+            Self::Completions(args) => completions::run(args, out),
         }
     }
 }

@@ -55,11 +55,13 @@ impl Catalog {
     }
 
     /// The place of a component in [`Catalog::components`].
+    #[inline]
     pub fn position(&self, name: &str) -> Option<usize> {
         self.components.get_index_of(name)
     }
 
     /// The component at a place that [`Catalog::position`] gave.
+    #[inline]
     pub fn at(&self, position: usize) -> &Component {
         &self.components[position]
     }

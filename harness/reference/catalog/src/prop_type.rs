@@ -85,6 +85,7 @@ impl PropType {
     /// Whether a literal has one of these types.
     ///
     /// Any string passes as a token: the sets are known only in part, and the host ignores a stranger.
+    #[inline]
     pub fn admits(&self, literal: Literal<'_>) -> bool {
         use Alternative as A;
         self.0.iter().any(|alternative| match literal {

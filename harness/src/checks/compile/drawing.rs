@@ -167,12 +167,12 @@ impl Drawable {
     }
 }
 
-pub(in crate::checks) fn describe(event: &Event) -> String {
+pub(crate) fn describe(event: &Event) -> String {
     format!("after {} of {}[{}]", event.prop, event.node_type, event.nth)
 }
 
 /// An event for each handler in a tree, with what tells it from the handlers of other scenes.
-pub(in crate::checks) fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
+pub(crate) fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
     let mut counts = HashMap::new();
     let mut controls = Vec::new();
     tree::walk(nodes, &mut Vec::new(), &mut |node, path| {
@@ -207,7 +207,8 @@ fn has_options(node: &Value) -> bool {
 fn arguments(node: &Value, prop: &str) -> Vec<Vec<Value>> {
     let props = &node["props"];
     if prop != "onChange" {
-        return vec![Vec::from_iter((prop == "onHover").then_some(json!(true)))];
+        let hovered = if node["type"] == "chart" { json!({"index": 0}) } else { json!(true) };
+        return vec![Vec::from_iter((prop == "onHover").then_some(hovered))];
     }
     if has_options(node) {
         let mut values: Vec<_> =

@@ -13,7 +13,7 @@ pub mod tree;
 
 use anyhow::Result;
 use dil_compiler::Compiler;
-pub(super) use drawing::{controls, describe};
+pub(crate) use drawing::{controls, describe};
 pub use expect::Expect;
 pub use fields::{Expected, with_ids_in_order};
 pub use ladder::judge;
