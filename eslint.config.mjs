@@ -6,5 +6,9 @@ export default [
   js.configs.recommended,
   { files: ["harness/src/checks/**"], languageOptions: { sourceType: "script" } },
   { files: ["harness/reference/host/assets/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["harness/browser/assets/**", "harness/reference/live/assets/**"],
+    languageOptions: { sourceType: "script", globals: globals.browser },
+  },
   { files: ["**/*.mjs", "harness/adapters/**"], languageOptions: { globals: globals.node } },
 ];

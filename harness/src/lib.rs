@@ -14,6 +14,7 @@ pub mod import;
 pub mod input;
 pub mod lint;
 pub mod player;
+pub mod preview;
 pub mod protocol;
 pub mod report;
 pub mod run;

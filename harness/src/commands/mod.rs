@@ -9,6 +9,7 @@ mod completions;
 mod diff;
 mod import;
 mod options;
+mod preview;
 mod render;
 mod replay;
 mod report;
@@ -45,6 +46,7 @@ enum Command {
     Adapter(adapter::Args),
     Compile(compile::Args),
     Render(Box<render::Args>),
+    Preview(Box<preview::Args>),
     #[command(hide = true)]
     Worker(worker::Args),
     Stream(stream::Args),
@@ -65,6 +67,7 @@ impl Command {
             Self::Adapter(args) => adapter::run(args, out),
             Self::Compile(args) => compile::run(args, out),
             Self::Render(args) => render::run(*args, out),
+            Self::Preview(args) => preview::run(*args, out),
             Self::Worker(args) => worker::run(args),
             Self::Stream(args) => stream::run(args, out),
             Self::Replay(args) => replay::run(args, out),

@@ -9,6 +9,7 @@ mod compile_command;
 mod intl;
 mod manual;
 mod operations;
+mod preview_command;
 mod react;
 mod render_command;
 mod render_documents;

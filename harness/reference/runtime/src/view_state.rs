@@ -180,6 +180,11 @@ impl Store {
         &self.state
     }
 
+    /// Takes state that came by another way than a request. It still knows which updates it has seen.
+    pub fn replace(&mut self, state: ViewState) {
+        self.state = state;
+    }
+
     /// Applies the updates that it has not seen, and gives the response's `updated_scopes`.
     pub fn apply(&mut self, request: &Request) -> usize {
         let mut updated = 0;
