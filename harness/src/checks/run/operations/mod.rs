@@ -165,7 +165,8 @@ fn take_ids(shapes: &mut [Shape], parent: NodeRef) -> Result<(), Difference> {
 
 /// The same run, with every program drawing its keys and groups.
 fn traced(trial: &mut Trial, request: &RunRequest) -> Result<RunRequest, Fault> {
-    let mut request = request.clone();
+    // Tracing multiplies the work, and is not what is judged: a busy machine must not cut it short.
+    let mut request = RunRequest { deadline_ms: Some(60_000), ..request.clone() };
     for step in &mut request.steps {
         let mut program: Program = match &step.action {
             Action::Source(source) => trial.reference.compile(&CompileRequest::new(source, false))?.into(),
