@@ -41,7 +41,15 @@ pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
         Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?)
     };
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    Ok(BufReader::with_capacity(1 << 16, decoded))
+    let mut reader = BufReader::with_capacity(1 << 16, decoded);
+    // Such text is often valid UTF-8, with a NUL beside every letter.
+    let start = reader.fill_buf().with_context(|| format!("cannot read {}", name(path)))?;
+    ensure!(
+        !matches!(start, [1..=255, 0, ..] | [0, 1..=255, ..]),
+        "{} seems to be UTF-16 with no byte order mark, or UTF-32: save it as UTF-8",
+        name(path)
+    );
+    Ok(reader)
 }
 
 /// Reads the whole input as text, with LF line ends.
@@ -56,7 +64,9 @@ pub fn read_source(path: &Path) -> Result<String> {
 
 /// Reads a JSON file.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    dil_stream::parse_json(&read_text(path, DOCUMENT)?).with_context(|| format!("cannot read {}", name(path)))
+    let text = read_text(path, DOCUMENT)?;
+    ensure!(!text.trim().is_empty(), "{} is empty", name(path));
+    dil_stream::parse_json(&text).with_context(|| format!("cannot read {}", name(path)))
 }
 
 /// Reads the rest of what [`open`] gave as text, with LF line ends.

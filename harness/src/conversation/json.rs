@@ -39,6 +39,10 @@ pub(super) fn read(
         (Some(failure), _) => Err(failure),
         (None, Err(error)) if error.is_io() => Err(io::Error::from(error).into()),
         (None, Err(error)) if error.is_eof() => Err(anyhow!("the JSON is cut short: {error}")),
+        // serde_json tells this error from others only by its words.
+        (None, Err(error)) if error.to_string().starts_with("invalid unicode code point") => {
+            Err(anyhow!("this is not UTF-8 (line {}): save it as UTF-8", error.line()))
+        }
         (None, Err(error)) => {
             Err(anyhow!("this is not the JSON of a conversation, export or HAR file: {error}"))
         }

@@ -96,7 +96,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
         Some(script) if input::is_stdin(script) && input::is_stdin(&args.file) => {
             bail!("the source and the script cannot both be standard input")
         }
-        Some(script) => input::read_json(script)?,
+        Some(script) => read_steps(script)?,
         None => Vec::new(),
     };
     if is_document {
@@ -113,4 +113,13 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
 
 fn moves_clock(steps: &[Action]) -> bool {
     steps.iter().any(|step| matches!(step, Action::Advance(_)))
+}
+
+fn read_steps(path: &std::path::Path) -> Result<Vec<Action>> {
+    let steps: Vec<serde_json::Value> = input::read_json(path)?;
+    let read = |(step, number): (_, usize)| {
+        serde_json::from_value(step)
+            .with_context(|| format!("cannot read {}: step {number}", input::name(path)))
+    };
+    steps.into_iter().zip(1..).map(read).collect()
 }
