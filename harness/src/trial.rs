@@ -97,8 +97,17 @@ impl fmt::Display for Question {
         match self {
             Self::Compile(request) => write!(formatter, "{}{}", request.source, more(request.partial)),
             Self::Stream(chunks, is_final) => write!(formatter, "{}{}", chunks.join("┊"), more(!is_final)),
-            Self::Encode(EncodeRequest { chunks, .. }) | Self::Replay(ReplayRequest { chunks, .. }) => {
-                formatter.write_str(&chunks.join("┊"))
+            Self::Encode(request) => formatter.write_str(&request.chunks.join("┊")),
+            Self::Replay(request) => {
+                formatter.write_str(&request.chunks.join("┊"))?;
+                request.resumed.iter().try_for_each(|resumed| {
+                    write!(
+                        formatter,
+                        "\n(resumed after event {})\n{}",
+                        resumed.after,
+                        resumed.chunks.join("┊")
+                    )
+                })
             }
             Self::Run(request) => {
                 let steps = request.steps.iter().zip(1..).map(|(step, number)| match &step.action {

@@ -56,7 +56,9 @@ pub(crate) fn end(text: &str, characters: usize) -> String {
 pub(crate) fn narrow(difference: Difference) -> Difference {
     let Parting { before, expected, actual, after } = Parting::of(&difference);
     let mut place = start(&difference.place, WORDS);
-    if before.len() > 60 {
+    // A difference from a run log is narrow already, and its place counts in the whole text.
+    let is_placed = place.rsplit_once(", column ").is_some_and(|(_, column)| column.parse::<usize>().is_ok());
+    if before.len() > 60 && !is_placed {
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let separator = if place.is_empty() { "" } else { ", " };
         place = format!("{place}{separator}line {}, column {column}", before.split('\n').count());
@@ -76,6 +78,7 @@ mod tests {
     fn long_lines_are_cut_round_the_place_where_they_part() {
         let line = |middle| format!("one\n{}{middle}{}", "é".repeat(5000), "z".repeat(5000));
         let narrow = narrow(Difference::new("bytes", "differs").between(line("aXa"), line("aa")));
+        assert_eq!(super::narrow(narrow.clone()).place, narrow.place);
         assert_eq!(narrow.place, "line 2, column 5002");
         assert!(narrow.expected.len() < 2000);
         let parting = Parting::of(&narrow);
