@@ -9,6 +9,7 @@ pub mod case;
 pub mod checks;
 pub mod commands;
 pub mod conversation;
+pub mod fuzz;
 pub mod implementation;
 pub mod import;
 pub mod input;

@@ -55,7 +55,8 @@ impl Writer<'_, '_> {
                 writer.line(format!("<label>{label}</label>"));
                 writer.some(2, Self::control);
             }),
-            6 => self.record_table(),
+            // Production's fallback for a table of tags is unknown, but it prints nothing of a block.
+            6 if self.in_block || self.rules == Chosen => self.record_table(),
             7 => self.element("box gap={1}", |writer| writer.each(Self::record_row)),
             8 => self.chart(),
             _ => self.container(),
@@ -88,7 +89,7 @@ impl Writer<'_, '_> {
             ("text", r#" size="xs" color="secondary""#),
             ("text", r#" weight="medium""#),
             ("caption", ""),
-            ("title", r#" size="sm""#),
+            ("title", r#" size="lg""#),
         ]);
         let content = match (self.computes(2), self.dice.below(4)) {
             (true, 0 | 1) => format!("{{{}}}", self.shown()),

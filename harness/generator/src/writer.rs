@@ -15,6 +15,8 @@ pub(crate) struct Writer<'d, 'a> {
     pub text: String,
     /// How many elements and blocks are open.
     pub depth: usize,
+    /// Whether a dashboard's tab is open, which is a branch of an `{#if}`.
+    pub in_block: bool,
     /// The length at which the current part is long enough.
     goal: usize,
 }
@@ -22,7 +24,7 @@ pub(crate) struct Writer<'d, 'a> {
 impl<'d, 'a> Writer<'d, 'a> {
     pub fn new(dice: &'d mut Dice<'a>, rules: Rules, goal: usize) -> Self {
         let (language, scope) = (Language::english(), Scope::default());
-        Self { dice, rules, language, scope, text: String::new(), depth: 0, goal }
+        Self { dice, rules, language, scope, text: String::new(), depth: 0, in_block: false, goal }
     }
 
     pub fn source(mut self, shape: Shape) -> String {
@@ -135,7 +137,9 @@ impl<'d, 'a> Writer<'d, 'a> {
                     _ => format!(r#"{{:else if {}==="{tab}"}}"#, tabs.state.name),
                 });
                 let share = end.saturating_sub(writer.text.len()) / tabs_left;
+                writer.in_block = true;
                 writer.indented(|writer| writer.fill_for(share, Self::section));
+                writer.in_block = false;
             }
             writer.line("{/if}");
         });

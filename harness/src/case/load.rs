@@ -88,7 +88,7 @@ pub fn load_case(folder: &Folder, id: &str, compiler: &Compiler) -> Result<Vec<C
 }
 
 /// Adds the cases that are derived from the first one's source.
-fn with_derived(mut cases: Vec<Case>) -> Result<Vec<Case>> {
+pub(crate) fn with_derived(mut cases: Vec<Case>) -> Result<Vec<Case>> {
     let Some(source) = cases[0].check.source() else { return Ok(cases) };
     // What a derived case expects is ours, even where its source is production's.
     let ceiling = cases[0].info.evidence.max(Evidence::Observed);

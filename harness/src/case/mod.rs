@@ -6,6 +6,7 @@ mod load;
 mod select;
 
 pub use file::{CaseFile, Folder};
+pub(crate) use load::with_derived;
 pub use load::{load_builtin, load_case, load_folder};
 pub use select::{Selection, Shard};
 use serde::{Deserialize, Serialize};

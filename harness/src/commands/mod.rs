@@ -7,6 +7,7 @@ mod check;
 mod compile;
 mod completions;
 mod diff;
+mod fuzz;
 mod import;
 mod options;
 mod preview;
@@ -43,6 +44,7 @@ enum Command {
     Bench(bench::Args),
     Report(report::Args),
     Diff(diff::Args),
+    Fuzz(fuzz::Args),
     Adapter(adapter::Args),
     Compile(compile::Args),
     Render(Box<render::Args>),
@@ -64,6 +66,7 @@ impl Command {
             Self::Bench(args) => bench::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Diff(args) => diff::run(args, out),
+            Self::Fuzz(args) => fuzz::run(args, out),
             Self::Adapter(args) => adapter::run(args, out),
             Self::Compile(args) => compile::run(args, out),
             Self::Render(args) => render::run(*args, out),

@@ -4,7 +4,7 @@ mod adapter;
 mod reference;
 mod serve;
 
-pub use adapter::{Adapter, Launch, REPLY_BYTES, Restarts};
+pub use adapter::{Adapter, Launch, REPLY_BYTES, Restarts, read_reply};
 pub use reference::Reference;
 pub use serve::serve;
 

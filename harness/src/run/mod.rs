@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use log::{CaseResult, Entrant};
-pub use minimise::minimise;
+pub use minimise::{differ, minimise};
 
 use crate::case::Case;
 use crate::implementation::{Implementation, Reference, Restarts};

@@ -172,7 +172,7 @@ pub(crate) fn describe(event: &Event) -> String {
 }
 
 /// An event for each handler in a tree, with what tells it from the handlers of other scenes.
-pub(crate) fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
+pub fn controls(nodes: &[Value]) -> Vec<(String, Event)> {
     let mut counts = HashMap::new();
     let mut controls = Vec::new();
     tree::walk(nodes, &mut Vec::new(), &mut |node, path| {

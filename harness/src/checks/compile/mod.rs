@@ -13,7 +13,8 @@ pub mod tree;
 
 use anyhow::Result;
 use dil_compiler::Compiler;
-pub(crate) use drawing::{controls, describe};
+pub use drawing::controls;
+pub(crate) use drawing::describe;
 pub use expect::Expect;
 pub use fields::{Expected, with_ids_in_order};
 pub use ladder::judge;

@@ -19,7 +19,7 @@ use crate::run::log::Entrant;
 use crate::run::{Candidate, Plan};
 use crate::verdict::Rung;
 
-const TIMEOUT: &str = "10";
+pub(super) const TIMEOUT: &str = "10";
 
 /// Run the conformance suite, on the reference or on adapters
 #[derive(clap::Args)]

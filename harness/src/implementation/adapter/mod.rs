@@ -183,7 +183,8 @@ impl Adapter {
     }
 }
 
-fn read_reply<T: DeserializeOwned>(line: &[u8], id: u64) -> Result<T, Fault> {
+/// The result in a line that an adapter wrote, as the reply to the request with this id.
+pub fn read_reply<T: DeserializeOwned>(line: &[u8], id: u64) -> Result<T, Fault> {
     let reply: Reply = protocol::parse_line(line).map_err(|error| {
         let start: String = String::from_utf8_lossy(&line[..line.len().min(800)]).chars().take(200).collect();
         Fault::Crash(format!(

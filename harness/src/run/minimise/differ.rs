@@ -9,7 +9,7 @@ use crate::trial::{Question, Stream, Trial};
 use crate::verdict::{Difference, Fault};
 
 /// Fails where the subject's answer is not the reference's. What the reference refuses shows nothing.
-pub(super) fn differ(trial: &mut Trial, question: &Question, compiler: &Compiler) -> Result<(), Fault> {
+pub fn differ(trial: &mut Trial, question: &Question, compiler: &Compiler) -> Result<(), Fault> {
     match question {
         Question::Compile(request) => compiles_alike(trial, request, compiler),
         Question::Stream(chunks, is_final) => streams_alike(trial, chunks, *is_final, compiler),

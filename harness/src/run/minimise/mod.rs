@@ -8,7 +8,7 @@ mod shrink;
 
 use std::time::{Duration, Instant};
 
-use differ::differ;
+pub use differ::differ;
 
 use super::log::Minimised;
 use super::{Candidate, Plan, with_deep_stack, without_panic};
