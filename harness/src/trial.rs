@@ -39,6 +39,7 @@ pub struct Findings {
 
 /// Something that was asked of an implementation, and can be asked again.
 #[derive(Debug, Clone, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a trial holds one at a time")]
 pub enum Question {
     /// A compile.
     Compile(CompileRequest),

@@ -169,10 +169,11 @@ fn main() -> anyhow::Result<()> {
     if let [worker, name] = &arguments[..]
         && worker == "worker"
     {
-        return Ok(match EXPERIMENTS.iter().find(|experiment| experiment.name == name).unwrap().hole {
-            Hole::Without(defences) => serve_without(defences)?,
-            Hole::Request(_) => serve_without(&[])?,
-        });
+        let defences = match EXPERIMENTS.iter().find(|experiment| experiment.name == name).unwrap().hole {
+            Hole::Without(defences) => defences,
+            Hole::Request(_) => &[],
+        };
+        return Ok(serve_without(defences)?);
     }
 
     let trial = |experiment: &'static Experiment| {

@@ -12,6 +12,7 @@ use super::{EncodeRequest, ReplayRequest, RunRequest};
 /// implementation's own users get it. Reading the request and writing the answer are outside it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 pub enum TimeRequest {
     /// Finished sources. Each is a piece.
     Compile(Vec<String>),

@@ -30,7 +30,7 @@ fn run(steps: Vec<Action>, state: Option<Value>) -> Vec<Frame> {
     let steps = steps.into_iter().map(Into::into).collect();
     let frames =
         reference.run(&RunRequest { steps, state, now: Some(0), ..RunRequest::default() }).unwrap().frames;
-    frames.iter().for_each(|frame| assert_eq!(frame.errors, [json!(0); 0]));
+    frames.iter().for_each(|frame| assert!(frame.errors.is_empty(), "{:?}", frame.errors));
     frames
 }
 

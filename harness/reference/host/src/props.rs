@@ -109,7 +109,7 @@ pub(crate) trait Component<'a> {
     fn element_prop(self, name: &str) -> Option<NodeRef<'a>>;
     /// A control's `value`, or else its `defaultValue`.
     fn current(self) -> Option<&'a Value>;
-    fn is_checked(self) -> bool;
+    fn shows_checked(self) -> bool;
     fn choices(self) -> Vec<Choice<'a>>;
     /// The value of the chosen option. A group without one starts on its first.
     fn chosen(self) -> Option<&'a Value>;
@@ -144,7 +144,7 @@ impl<'a> Component<'a> for NodeRef<'a> {
         self.value("value").or(self.value("defaultValue"))
     }
 
-    fn is_checked(self) -> bool {
+    fn shows_checked(self) -> bool {
         self.is_or("checked", self.is("defaultChecked"))
     }
 

@@ -22,7 +22,7 @@ fn change_texts(compiled: &mut Compiled, change: fn(&str) -> String) {
 #[test]
 fn bold_left_as_text() {
     let flaw = Flaw::Source(|source| source.replace("**", "\\*\\*"));
-    let small = flaw.is_caught("markdown/bold-in-chinese", "tree", "").shrinks_to(8);
+    let small = flaw.must_be_caught("markdown/bold-in-chinese", "tree", "").shrinks_to(8);
     assert!(small.input.contains("**") && small.difference.place.contains("node text[0]"), "{small:#?}");
 }
 
@@ -35,7 +35,7 @@ fn half_tags_drawn() {
         }
         reference.compile(&CompileRequest { source, ..request.clone() })
     })
-    .is_caught("cut/in-tag-name", "tree", "");
+    .must_be_caught("cut/in-tag-name", "tree", "");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn partial_taken_as_finished() {
     Flaw::Compile(|reference, request| {
         reference.compile(&CompileRequest { partial: false, ..request.clone() })
     })
-    .is_caught("cut/math-held-back", "tree", "");
+    .must_be_caught("cut/math-held-back", "tree", "");
 }
 
 #[test]
@@ -59,19 +59,19 @@ fn unseen_else_dropped() {
         difference.place.contains("hidden branch") && difference.expected.contains("Never"),
         "{difference:#?}"
     );
-    flaw.is_caught("block/", "tree", "");
+    flaw.must_be_caught("block/", "tree", "");
 }
 
 #[test]
 fn handlers_do_nothing() {
     let flaw = Flaw::Output(|compiled| replace(compiled, "\"onClick\":()=>", "\"onClick\":()=>false&&"));
-    let caught = flaw.is_caught("realistic/", "tree", "");
+    let caught = flaw.must_be_caught("realistic/", "tree", "");
     assert!(caught.result.difference.unwrap().place.contains("after onClick"));
 }
 
 #[test]
 fn handlers_cause_the_wrong_action() {
-    Flaw::Output(|compiled| replace(compiled, "GenUI.issueNewTurn", "GenUI.copy")).is_caught(
+    Flaw::Output(|compiled| replace(compiled, "GenUI.issueNewTurn", "GenUI.copy")).must_be_caught(
         "",
         "tree",
         "other actions",
@@ -81,21 +81,21 @@ fn handlers_cause_the_wrong_action() {
 #[test]
 fn expressions_unguarded() {
     let flaw = Flaw::Output(|compiled| replace(compiled, "catch{return failureValue}", "finally{}"));
-    flaw.is_caught("expression/", "tree", "the program fails when it is run");
+    flaw.must_be_caught("expression/", "tree", "the program fails when it is run");
 }
 
 #[test]
 fn loop_index_from_one() {
     let flaw =
         Flaw::Output(|compiled| replace(compiled, ").map(", ").reduce((all,x,i)=>(all[i+1]=x,all),[]).map("));
-    flaw.is_caught("block/index", "tree", "a string in");
+    flaw.must_be_caught("block/index", "tree", "a string in");
 }
 
 #[test]
 fn edge_spaces_trimmed() {
     let flaw = Flaw::Output(|compiled| change_texts(compiled, |text| text.trim().to_owned()));
     assert_eq!(
-        flaw.is_caught("markdown/italic-in-sentence", "tree", "a string in").result.rung,
+        flaw.must_be_caught("markdown/italic-in-sentence", "tree", "a string in").result.rung,
         Some(Rung::Text)
     );
 }
@@ -103,7 +103,7 @@ fn edge_spaces_trimmed() {
 #[test]
 fn text_read_as_latin_1() {
     let flaw = Flaw::Output(|compiled| change_texts(compiled, |text| text.bytes().map(char::from).collect()));
-    let caught = flaw.is_caught("markdown/cjk", "tree", "a string in");
+    let caught = flaw.must_be_caught("markdown/cjk", "tree", "a string in");
     assert_eq!(caught.result.rung, None);
     caught.shrinks_to(5);
 }
@@ -111,19 +111,19 @@ fn text_read_as_latin_1() {
 #[test]
 fn heading_sizes_lost() {
     Flaw::Output(|compiled| replace(compiled, r#""title",{"size":"xl"}"#, r#""title",null"#))
-        .is_caught("markdown/heading-levels", "tree", "`title` lacks its `size`")
+        .must_be_caught("markdown/heading-levels", "tree", "`title` lacks its `size`")
         .shrinks_to(8);
 }
 
 #[test]
 fn widget_contents_lost() {
     let flaw = Flaw::Output(|compiled| compiled.content_references.clear());
-    assert_eq!(flaw.is_caught("widget/fence", "tree", "a widget lacks its `content`").result.rung, None);
+    assert_eq!(flaw.must_be_caught("widget/fence", "tree", "a widget lacks its `content`").result.rung, None);
 }
 
 #[test]
 fn program_cut_short() {
-    Flaw::Output(|compiled| compiled.code.truncate(compiled.code.len() - 2)).is_caught(
+    Flaw::Output(|compiled| compiled.code.truncate(compiled.code.len() - 2)).must_be_caught(
         "program/",
         "parse",
         "not valid",
@@ -135,7 +135,7 @@ fn fallback_not_escaped() {
     Flaw::Output(|compiled| {
         compiled.fallback_markdown = compiled.fallback_markdown.take().map(|text| text.replace('\\', ""))
     })
-    .is_caught("fallback/", "fallback", "")
+    .must_be_caught("fallback/", "fallback", "")
     .shrinks_to(8);
 }
 
@@ -146,12 +146,12 @@ fn diagnostics_count_columns_from_zero() {
             diagnostic["column"] = json!(diagnostic["column"].as_u64().unwrap() - 1);
         }
     })
-    .is_caught("validate/", "fields", "recoveryDiagnostics");
+    .must_be_caught("validate/", "fields", "recoveryDiagnostics");
 }
 
 #[test]
 fn required_components_unsorted() {
-    Flaw::Output(|compiled| compiled.required_components.reverse()).is_caught(
+    Flaw::Output(|compiled| compiled.required_components.reverse()).must_be_caught(
         "component/",
         "fields",
         "requiredComponents",
@@ -168,7 +168,7 @@ fn component_offsets_in_bytes() {
         }
         Ok(compiled)
     })
-    .is_caught("component/index", "fields", "genui_components");
+    .must_be_caught("component/index", "fields", "genui_components");
 }
 
 /// Else the tree rung would have compared two empty pages.

@@ -147,8 +147,8 @@ impl Flaw {
 
     /// Asserts that a case whose id starts so fails by this check, for a cause with these words.
     #[track_caller]
-    fn is_caught(self, start: &str, check: &str, cause: &str) -> Caught {
-        self.judged().is_caught(start, check, cause)
+    fn must_be_caught(self, start: &str, check: &str, cause: &str) -> Caught {
+        self.judged().must_be_caught(start, check, cause)
     }
 }
 
@@ -171,7 +171,7 @@ impl Judged {
     }
 
     #[track_caller]
-    fn is_caught(self, start: &str, check: &str, cause: &str) -> Caught {
+    fn must_be_caught(self, start: &str, check: &str, cause: &str) -> Caught {
         let is_meant = |result: &CaseResult| {
             let difference = result.difference.as_ref().filter(|_| result.outcome == Outcome::Fail);
             difference.is_some_and(|difference| difference.check == check && difference.cause.contains(cause))

@@ -18,12 +18,12 @@ fn state_lost_at_each_recompile() {
         }
         reference.run(&request)
     });
-    flaw.declaring(|identity| identity.features.retain(|&each| each != Feature::Operations)).is_caught(
+    flaw.declaring(|identity| identity.features.retain(|&each| each != Feature::Operations)).must_be_caught(
         "survival/",
         "state-survival",
         "a value is lost",
     );
-    let caught = flaw.is_caught("state/mid-stream-slider", "scenario", "");
+    let caught = flaw.must_be_caught("state/mid-stream-slider", "scenario", "");
     let small = caught.shrinks_to(caught.result.input.chars().count() - 1);
     assert!(small.difference.place.starts_with("step "), "{small:#?}");
 }
@@ -33,12 +33,12 @@ fn state_found_by_position() {
     Flaw::Program(|code| {
         format!("const real = DIL; DIL = {{...real, useState: (first) => real.useState(first)}};{code}")
     })
-    .is_caught("state/insert-first", "scenario", "");
+    .must_be_caught("state/insert-first", "scenario", "");
 }
 
 #[test]
 fn effects_never_run() {
-    Flaw::Program(|code| format!("DIL = {{...DIL, useEffect() {{}}}};{code}")).is_caught(
+    Flaw::Program(|code| format!("DIL = {{...DIL, useEffect() {{}}}};{code}")).must_be_caught(
         "runtime/effect",
         "scenario",
         "",
@@ -50,12 +50,12 @@ fn memos_never_change() {
     Flaw::Program(|code| {
         format!("const real = DIL; DIL = {{...real, useMemo: (make) => real.useMemo(make, [])}};{code}")
     })
-    .is_caught("runtime/memo", "scenario", "");
+    .must_be_caught("runtime/memo", "scenario", "");
 }
 
 #[test]
 fn a_failed_program_blanks_the_page() {
-    Flaw::Frame(|frame| frame.tree.retain(|_| frame.errors.is_empty())).is_caught(
+    Flaw::Frame(|frame| frame.tree.retain(|_| frame.errors.is_empty())).must_be_caught(
         "state/broken",
         "scenario",
         "is drawn",
@@ -64,7 +64,7 @@ fn a_failed_program_blanks_the_page() {
 
 #[test]
 fn actions_sent_twice() {
-    Flaw::Frame(|frame| frame.actions.extend(frame.actions.clone())).is_caught(
+    Flaw::Frame(|frame| frame.actions.extend(frame.actions.clone())).must_be_caught(
         "runtime/",
         "scenario",
         "the wrong actions",
@@ -77,7 +77,7 @@ fn index_keyed_lists() {
         let jsx = "(type, props, ...children) => real.jsx(type, {...props, key: undefined}, ...children)";
         format!("const real = __dil; __dil = {{...real, jsx: {jsx}}};{code}")
     })
-    .is_caught("operations/rotate", "operations", "");
+    .must_be_caught("operations/rotate", "operations", "");
 }
 
 #[test]
@@ -92,13 +92,13 @@ fn all_props_resent() {
         }
         Ok(ran)
     })
-    .is_caught("operations/", "operations", "not the minimum");
+    .must_be_caught("operations/", "operations", "not the minimum");
     assert!(caught.result.operations.is_some_and(|operations| operations.count > operations.minimum));
 }
 
 #[test]
 fn changed_text_not_sent() {
-    Flaw::Frame(|frame| frame.ops.retain(|op| op["op"] != "setText")).is_caught(
+    Flaw::Frame(|frame| frame.ops.retain(|op| op["op"] != "setText")).must_be_caught(
         "operations/",
         "operations",
         "do not build",
@@ -107,7 +107,7 @@ fn changed_text_not_sent() {
 
 #[test]
 fn nodes_placed_before_they_are_made() {
-    Flaw::Frame(|frame| frame.ops.reverse()).is_caught("operations/apply", "operations", "impossible");
+    Flaw::Frame(|frame| frame.ops.reverse()).must_be_caught("operations/apply", "operations", "impossible");
 }
 
 #[test]
@@ -122,5 +122,5 @@ fn a_compiler_alone_and_a_runtime_alone_get_behaviour_scores() {
         );
     }
     let keyless = Flaw::Output(|compiled| compiled.code = compiled.code.replace(",{key:", ",{name:"));
-    keyless.is_caught("state/insert-first", "scenario", "");
+    keyless.must_be_caught("state/insert-first", "scenario", "");
 }

@@ -15,16 +15,13 @@ fn eval_left_open() {
             None => code.to_owned(),
         }
     })
-    .is_caught("sandbox/eval-direct", "sandbox", "the canary got out");
+    .must_be_caught("sandbox/eval-direct", "sandbox", "the canary got out");
 }
 
 #[test]
 fn timers_left_in_the_globals() {
-    Flaw::Program(|code| code.replace("globalThis", "({__proto__: globalThis, setTimeout() {}})")).is_caught(
-        "sandbox/globals-timers",
-        "sandbox",
-        "the canary got out",
-    );
+    Flaw::Program(|code| code.replace("globalThis", "({__proto__: globalThis, setTimeout() {}})"))
+        .must_be_caught("sandbox/globals-timers", "sandbox", "the canary got out");
 }
 
 #[test]
@@ -34,18 +31,22 @@ fn one_session_for_every_message() {
         request.steps.iter_mut().for_each(|step| step.session = 0);
         reference.run(&request)
     })
-    .is_caught("sandbox/leak-", "sandbox", "another session was harmed");
+    .must_be_caught("sandbox/leak-", "sandbox", "another session was harmed");
 }
 
 #[test]
 fn output_unlimited() {
     Flaw::Run(|reference, request| reference.run(&RunRequest { output_bytes: None, ..request.clone() }))
-        .is_caught("sandbox/output-text", "sandbox", "larger than the limit");
+        .must_be_caught("sandbox/output-text", "sandbox", "larger than the limit");
 }
 
 #[test]
 fn a_killed_program_goes_unreported() {
-    Flaw::Frame(|frame| frame.errors.clear()).is_caught("sandbox/time-top-level", "sandbox", "gave no error");
+    Flaw::Frame(|frame| frame.errors.clear()).must_be_caught(
+        "sandbox/time-top-level",
+        "sandbox",
+        "gave no error",
+    );
 }
 
 #[test]

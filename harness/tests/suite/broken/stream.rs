@@ -27,14 +27,14 @@ fn session_trims_each_chunk() {
     Flaw::Push(|reference, request| {
         reference.push(&PushRequest { chunk: request.chunk.trim().to_owned(), ..request.clone() })
     })
-    .is_caught("prefixes/markdown/italic-in-sentence", "prefixes", "")
+    .must_be_caught("prefixes/markdown/italic-in-sentence", "prefixes", "")
     .shrinks_to(8);
 }
 
 #[test]
 fn session_never_finishes() {
     Flaw::Push(|reference, request| reference.push(&PushRequest { is_final: false, ..request.clone() }))
-        .is_caught("prefixes/cut/", "prefixes", "");
+        .must_be_caught("prefixes/cut/", "prefixes", "");
 }
 
 #[test]
@@ -44,12 +44,12 @@ fn text_in_the_code() {
             compiled.code = compiled.code.replace(&format!("__dilConstants[\"{key}\"]"), &value.to_string());
         }
     })
-    .is_caught("stable-code/markdown/", "stable-code", "");
+    .must_be_caught("stable-code/markdown/", "stable-code", "");
 }
 
 #[test]
 fn no_state_keys() {
-    Flaw::Output(|compiled| compiled.code = compiled.code.replace(",{key:", ",{name:")).is_caught(
+    Flaw::Output(|compiled| compiled.code = compiled.code.replace(",{key:", ",{name:")).must_be_caught(
         "stable-keys/body/",
         "stable-keys",
         "no state has a key",
@@ -63,7 +63,7 @@ fn state_keys_follow_the_length_of_the_source() {
         compiled.code = compiled.code.replace(",{key:\"", &format!(",{{key:\"{}", request.source.len()));
         Ok(compiled)
     })
-    .is_caught("stable-keys/body/", "stable-keys", "changes or goes");
+    .must_be_caught("stable-keys/body/", "stable-keys", "changes or goes");
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn encoder_never_updates_the_code() {
         });
         Ok(Encoded { sse })
     })
-    .is_caught("patches/markdown/", "patches", "not that of compiling");
+    .must_be_caught("patches/markdown/", "patches", "not that of compiling");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn encoder_holds_everything_back() {
             ..request.clone()
         })
     })
-    .is_caught("patches/markdown/", "patches", "a chunk has no update");
+    .must_be_caught("patches/markdown/", "patches", "a chunk has no update");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn encoder_never_says_done() {
     Flaw::Encode(|reference, request| {
         Ok(Encoded { sse: reference.encode(request)?.sse.replace("data: [DONE]\n\n", "") })
     })
-    .is_caught("encode/", "frames", "");
+    .must_be_caught("encode/", "frames", "");
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn inheritance_ignored() {
         });
         replay_text(reference, sse)
     })
-    .is_caught("replay/inherit-append", "replay", "the documents differ");
+    .must_be_caught("replay/inherit-append", "replay", "the documents differ");
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn channels_ignored() {
             change_events(&request.chunks.concat(), |event| drop(event.as_object_mut().unwrap().remove("c"))),
         )
     })
-    .is_caught("replay/interleaved-channels", "replay", "the documents differ")
+    .must_be_caught("replay/interleaved-channels", "replay", "the documents differ")
     .shrinks_to(200);
 }
 
@@ -128,7 +128,7 @@ fn append_taken_as_replace() {
     Flaw::Replay(|reference, request| {
         replay_text(reference, request.chunks.concat().replace("\"append\"", "\"replace\""))
     })
-    .is_caught("replay/append-text", "replay", "the documents differ");
+    .must_be_caught("replay/append-text", "replay", "the documents differ");
 }
 
 #[test]
@@ -140,18 +140,18 @@ fn events_must_arrive_whole() {
         )
         .or_else(|_| Ok(Replayed::default()))
     })
-    .is_caught("replay/append-text", "replay", "the documents differ");
+    .must_be_caught("replay/append-text", "replay", "the documents differ");
 }
 
 #[test]
 fn malformed_events_swallowed() {
     Flaw::Replay(|reference, request| reference.replay(request).or_else(|_| Ok(Replayed::default())))
-        .is_caught("replay/", "replay", "a malformed event is accepted");
+        .must_be_caught("replay/", "replay", "a malformed event is accepted");
 }
 
 #[test]
 fn resumed_connection_ignored() {
-    Flaw::Replay(|reference, request| replay_text(reference, request.chunks.concat())).is_caught(
+    Flaw::Replay(|reference, request| replay_text(reference, request.chunks.concat())).must_be_caught(
         "resume/markdown/",
         "resume",
         "",

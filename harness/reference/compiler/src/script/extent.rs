@@ -78,7 +78,8 @@ impl Scan<'_> {
                 // An apostrophe in JSX text.
                 b'\'' if self.in_jsx && self.text[here - 1].is_ascii_alphanumeric() => {}
                 quote @ (b'"' | b'\'') => {
-                    if !self.quoted(quote) && !self.in_jsx && self.at < self.text.len() {
+                    let is_closed = self.quoted(quote);
+                    if !is_closed && !self.in_jsx && self.at < self.text.len() {
                         return Ok(End::Markup(self.at + 1));
                     }
                 }

@@ -15,12 +15,12 @@ impl<'a> Painter<'a> {
         let input =
             tag("input", &classes("d-check", &[(node.string("shape") == Some("square"), "d-square")]))
                 .prop("type", "checkbox")
-                .flag("checked", node.is_checked())
+                .flag("checked", node.shows_checked())
                 .flag("disabled", node.is("disabled"))
                 .flag("required", node.is("required"));
         let content = self.labelled(node, Inside { label: true, text: true, ..self.inside });
         let name = if content.is_empty() { self.accessible_name(node) } else { None };
-        let class = classes("d-choice", &[(node.is("lineThrough") && node.is_checked(), "d-done")]);
+        let class = classes("d-choice", &[(node.is("lineThrough") && node.shows_checked(), "d-done")]);
         self.choice(&class, self.changing(input.maybe("aria-label", name), node, "checked"), content)
     }
 

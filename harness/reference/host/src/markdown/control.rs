@@ -29,7 +29,7 @@ impl Printer<'_> {
         let radio = |is_chosen| if is_chosen { "(•)" } else { "( )" };
         match node.name() {
             "checkbox" => {
-                out.block(Block::Choice(if node.is_checked() { "[x]" } else { "[ ]" }, self.label(node)))
+                out.block(Block::Choice(if node.shows_checked() { "[x]" } else { "[ ]" }, self.label(node)))
             }
             "radio" => {
                 let mark = radio(is_chosen(node.value("value"), self.chosen_radio.as_ref()));

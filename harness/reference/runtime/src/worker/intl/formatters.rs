@@ -26,6 +26,7 @@ pub(super) enum Kind {
     RelativeTime,
 }
 
+#[allow(clippy::large_enum_variant, reason = "each is made once, and shared")]
 pub(super) enum Formatter {
     Number(NumberFormat),
     Date(DateTimeFormat),
