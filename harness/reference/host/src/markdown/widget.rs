@@ -93,12 +93,14 @@ pub(super) fn html_view(node: NodeRef, out: &mut Blocks) {
 
 /// `<` becomes `\lt`, and `]` is set apart, so that a reader without math finds no tag or link in it.
 pub(super) fn math(node: NodeRef, out: &mut Blocks) {
-    let tex = node
-        .label("value")
-        .unwrap_or_default()
-        .replace('<', "\\lt ")
-        .replace("](", "] (")
-        .replace("]:", "] :");
+    let tex = node.label("value").unwrap_or_default();
+    if !stays_between_dollars(&tex) {
+        return match node.is("block") {
+            true => out.block(block::fence(Some("tex"), &tex)),
+            false => out.push(Inline::Code(tex.to_string())),
+        };
+    }
+    let tex = tex.replace('<', "\\lt ").replace("](", "] (").replace("]:", "] :");
     let lines: Vec<_> = tex.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     let inline = Inline::Markup(format!("${}$", lines.join(" ")));
     match (lines.is_empty(), node.is("block")) {
@@ -106,6 +108,23 @@ pub(super) fn math(node: NodeRef, out: &mut Blocks) {
         (false, true) => out.block(Block::Fence(format!("$$\n{}\n$$", lines.join("\n")), inline)),
         (false, false) => out.push(inline),
     }
+}
+
+/// Whether TeX leaves no delimiter open. One that it did would pair with a later code span or fence, and turn
+/// that one's content into markup.
+fn stays_between_dollars(tex: &str) -> bool {
+    let (mut characters, mut depth) = (tex.trim_end().chars(), 0_usize);
+    while let Some(each) = characters.next() {
+        match each {
+            '\\' if characters.next().is_none() => return false,
+            '$' => return false,
+            '{' => depth += 1,
+            '}' if depth == 0 => return false,
+            '}' => depth -= 1,
+            _ => {}
+        }
+    }
+    depth == 0 && !tex.contains('`') && !tex.contains("~~~")
 }
 
 /// A drawing is given by the words in it.
