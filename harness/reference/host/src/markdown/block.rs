@@ -207,6 +207,7 @@ pub(super) fn quote(blocks: Vec<Block>) -> Block {
 
 /// A fence that is longer than any run of backticks in the code.
 pub(super) fn fence(language: Option<&str>, code: &str) -> Block {
+    let code = &*super::marker::printable(code);
     let fence = "`".repeat(inline::longest_backtick_run(code).max(2) + 1);
     let language =
         language.and_then(|text| text.split(|each: char| each == '`' || each.is_whitespace()).next());

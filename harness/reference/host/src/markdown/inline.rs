@@ -238,7 +238,10 @@ impl Writer {
 }
 
 fn code_span(code: &str, out: &mut String) {
-    let code = code.replace(['\n', '\r'], " ");
+    let code = super::marker::printable(&code.replace(['\n', '\r'], " "));
+    if code.is_empty() {
+        return;
+    }
     let ticks = "`".repeat(longest_backtick_run(&code) + 1);
     let is_padded = code.starts_with(' ') && code.ends_with(' ') && code.contains(|each| each != ' ');
     let pad = if is_padded || code.starts_with('`') || code.ends_with('`') { " " } else { "" };

@@ -37,6 +37,8 @@ pub fn without_markers(markdown: &str) -> String {
 }
 
 /// Drops what a terminal would obey, and what is left of markers.
+///
+/// Code and TeX pass through it before they are delimited, since what it removes may stand between two marks.
 pub(super) fn printable(text: &str) -> String {
     text.replace(
         |each: char| each.is_control() && !matches!(each, '\n' | '\t') || (OPEN..='\u{e206}').contains(&each),

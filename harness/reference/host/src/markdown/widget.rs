@@ -93,11 +93,11 @@ pub(super) fn html_view(node: NodeRef, out: &mut Blocks) {
 
 /// `<` becomes `\lt`, and `]` is set apart, so that a reader without math finds no tag or link in it.
 pub(super) fn math(node: NodeRef, out: &mut Blocks) {
-    let tex = node.label("value").unwrap_or_default();
+    let tex = super::marker::printable(&node.label("value").unwrap_or_default());
     if !stays_between_dollars(&tex) {
         return match node.is("block") {
             true => out.block(block::fence(Some("tex"), &tex)),
-            false => out.push(Inline::Code(tex.to_string())),
+            false => out.push(Inline::Code(tex)),
         };
     }
     let tex = tex.replace('<', "\\lt ").replace("](", "] (").replace("]:", "] :");
