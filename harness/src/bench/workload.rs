@@ -180,9 +180,9 @@ mod tests {
 
     #[test]
     fn pieces_end_at_characters() {
-        let source = "价格：很低 🧋 and more";
+        let source = &"价格：很低 🧋 and more".repeat(50);
         let pieces = cut(source, Chunking::Random { seed: 3 });
         assert!(pieces.len() > 2 && pieces.iter().all(|piece| !piece.is_empty()));
-        assert_eq!(pieces.concat(), source);
+        assert_eq!(&pieces.concat(), source);
     }
 }

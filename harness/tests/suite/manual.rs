@@ -64,7 +64,7 @@ fn reader_folder() -> tempfile::TempDir {
 }
 
 /// The whole suite is run elsewhere. Here a few cases stand for it.
-const CASES: &str = "realistic/t*";
+const CASES: &str = "realistic/todo-list";
 
 #[cfg(unix)]
 #[test]
