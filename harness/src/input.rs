@@ -32,7 +32,7 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 /// Opens the input as a stream. A byte order mark is dropped, and UTF-16 that has one becomes UTF-8.
-/// Other bytes, and line ends, are left as they are.
+/// Other bytes, and line ends, are left as they are. It waits for the first bytes.
 pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     let bytes: Box<dyn Read + Send> = if is_stdin(path) {
         Box::new(io::stdin())

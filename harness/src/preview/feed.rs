@@ -72,9 +72,18 @@ impl Feed {
     }
 
     /// Sends the stream of each response as its text arrives.
-    pub(super) fn follow_stdin(mut self, mut stdin: impl BufRead + Send + 'static, director: Sender<Input>) {
+    pub(super) fn follow_stdin(mut self, path: &Path, director: Sender<Input>) {
         let (reader, pieces) = mpsc::sync_channel(16);
+        let (path, told) = (path.to_owned(), director.clone());
         thread::spawn(move || {
+            // Opening waits for the first bytes, and the page must be served before they come.
+            let mut stdin = match input::open(&path) {
+                Ok(stdin) => stdin,
+                Err(error) => {
+                    _ = told.send(Input::Problem(format!("{error:#}")));
+                    return;
+                }
+            };
             while let Ok(bytes @ [_, ..]) = stdin.fill_buf() {
                 let text = bytes.split(|&byte| byte == SEPARATOR).next().unwrap_or_default();
                 let length = text.len().max(1);

@@ -72,7 +72,7 @@ pub fn run(view: View, feed: Feed, settings: Settings, out: &mut dyn Write) -> R
     let (sender, inputs) = mpsc::channel();
     let mut timeline = Timeline::new(settings.speed);
     if input::is_stdin(&settings.file) {
-        feed.follow_stdin(input::open(&settings.file)?, sender.clone());
+        feed.follow_stdin(&settings.file, sender.clone());
     } else {
         timeline.replace(feed.follow_file(&settings.file, sender.clone())?);
         if !settings.instant {
