@@ -18,6 +18,8 @@ pub const PROGRAM_DEPTH: usize = 1250;
 pub const EXPANSION_BYTES: usize = 64 << 20;
 /// Names that `{@body}` directives declare. QuickJS takes 65,535 in a function.
 pub const DECLARATIONS: usize = 60_000;
+/// Links, code fences, other widgets and resolved components. Each has records beside the program, of up to 3 KB.
+pub const RECORDS: usize = 200_000;
 /// Opening braces that are never closed. Each costs a search.
 pub const UNCLOSED_BRACES: usize = 1000;
 
@@ -48,6 +50,9 @@ pub enum LimitError {
     /// See [`DECLARATIONS`].
     #[error("the source is over the limit of {DECLARATIONS} declared names")]
     Declarations,
+    /// See [`RECORDS`].
+    #[error("the source is over the limit of {RECORDS} links, code blocks and resolved components")]
+    Records,
     /// See [`UNCLOSED_BRACES`].
     #[error("the source is over the limit of {UNCLOSED_BRACES} unclosed braces")]
     UnclosedBraces,

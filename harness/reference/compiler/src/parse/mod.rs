@@ -27,7 +27,7 @@ use frame::{Frame, FrameKind};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use crate::limits::{EXPANSION_BYTES, PROGRAM_DEPTH};
+use crate::limits::{EXPANSION_BYTES, PROGRAM_DEPTH, RECORDS};
 use crate::rule::Rule;
 use crate::script::Engine;
 use crate::source::Source;
@@ -225,6 +225,7 @@ impl<'a> Parser<'a> {
                 Some(LimitError::ProgramDepth)
             }
             () if summary.expansion > EXPANSION_BYTES => Some(LimitError::ExpansionBytes),
+            () if summary.records > RECORDS => Some(LimitError::Records),
             () => None,
         })
     }

@@ -85,6 +85,7 @@ impl Tree {
         counts.omitted += usize::from(node.kind == NodeKind::Omitted);
         counts.depth += levels(&node);
         self.summary.is_too_deep |= counts.depth > NESTING;
+        self.summary.records += usize::from(node.has_record());
         self.summary.ends_in_directive = false;
         let reach =
             self.open.stack.last().map_or(0, |parent| parent.reach + nesting_cost(&node, parent.children));

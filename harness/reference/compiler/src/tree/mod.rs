@@ -54,6 +54,8 @@ pub(crate) struct Summary {
     pub deepest_script: u32,
     /// See [`crate::limits::EXPANSION_BYTES`].
     pub expansion: usize,
+    /// See [`crate::limits::RECORDS`].
+    pub records: usize,
     /// How many link definitions there were when a label first had none.
     pub definitions_at_miss: Option<usize>,
     /// How many declarations there were when a capitalised tag first had none.

@@ -193,6 +193,11 @@ impl Node {
         self.flags.intersects(Flags::GUARDED | Flags::SOLE_EXPRESSION)
     }
 
+    /// Whether it is a widget or a resolved component.
+    pub fn has_record(&self) -> bool {
+        matches!(self.kind, NodeKind::Widget(..)) || self.role == Role::Link || self.has(Flags::RESOLVES)
+    }
+
     /// Whether the fallback leaves it out with all that it holds.
     pub fn is_hidden_in_fallback(&self) -> bool {
         matches!(self.kind, NodeKind::If | NodeKind::Each) || matches!(self.role, Role::Svg | Role::Icon)

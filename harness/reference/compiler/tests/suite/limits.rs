@@ -1,7 +1,7 @@
 //! Each limit refuses what is past it and takes what is within it, on a test's default stack.
 
 use dil_compiler::limits::{
-    DECLARATIONS, NESTING, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES,
+    DECLARATIONS, NESTING, RECORDS, SCRIPT_BYTES, SCRIPT_DEPTH, SOURCE_BYTES, UNCLOSED_BRACES,
 };
 use dil_compiler::{Compiler, LimitError};
 
@@ -112,6 +112,14 @@ fn counts() {
     let braces = |count| "a { b c\n\n".repeat(count);
     assert_eq!(refusal(&braces(UNCLOSED_BRACES)), None);
     assert_eq!(refusal(&braces(UNCLOSED_BRACES + 5)), Some(LimitError::UnclosedBraces));
+}
+
+#[test]
+fn records() {
+    for piece in ["```\n```\n", "[](a)", "<Entity/>"] {
+        assert_eq!(refusal(&piece.repeat(RECORDS + 1)), Some(LimitError::Records), "{piece}");
+    }
+    assert_eq!(refusal(&"```\n```\n".repeat(RECORDS)), None);
 }
 
 #[test]
