@@ -88,7 +88,7 @@ function startWorker(settings) {
     Evaluator(`"use strict";${code}`);
     const names = settings.types.filter((name) => /^[A-Z]\w*$/.test(name) && code.includes(name));
     const watch = code.includes("__dilSafe") ? "try{__dilSafe=__dilWatch(__dilSafe)}catch{}" : "";
-    return Evaluator(...names, `"use strict";return function(DIL,__dil,GenUI,__dilWatch){${watch}${code}\n}`)(...names);
+    return Evaluator(...names, `"use strict";return function(DIL,__dil,GenUI,__dilGuard,__dilWatch){${watch}${code}\n}`)(...names);
   }
 
   /** What has not changed is not evaluated again. @param {Loadable} load */
@@ -98,7 +98,8 @@ function startWorker(settings) {
     );
     if (code === undefined && constants === undefined && appData === undefined) return void (hasRendered = true);
     try {
-      kernel.load(code === undefined ? undefined : evaluate(code), constants, appData);
+      const [ownConstants, ownData] = [constants, appData].map((json) => json && JSON.parse(json));
+      kernel.load(code === undefined ? undefined : evaluate(code), ownConstants, ownData);
     } catch (error) {
       kernel.note("program", error);
     }

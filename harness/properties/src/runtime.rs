@@ -1,5 +1,5 @@
 //! A session that has taken a source piece by piece, and events between, shows what a fresh one does, and keeps
-//! its state.
+//! its state. And the runtime's plans change nothing: a program that is compiled whole does the same.
 //!
 //! Guest code runs in a worker process, so a fuzzer sees the worker's crashes but not its coverage.
 
@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use dil::checks::compile::controls;
 use dil::player::{self, Player};
-use dil::protocol::Action;
-use dil_compiler::Compiler;
+use dil::protocol::{Action, Compiled, Program};
+use dil_compiler::{Compiler, Output};
 use dil_generator::{Dice, mangle};
 use dil_runtime::{Clock, ErrorKind, GuestError, Options, Pool, Session, ViewState};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::grammar::valid_source;
 use crate::{Input, worker};
@@ -48,10 +48,11 @@ fn play(source: &str, trust: Trust, user: &mut Dice<'_>) {
     let mut ends: Vec<_> = (0..user.below(4)).map(|_| user.boundary(source)).collect();
     ends.sort_unstable();
     let prefixes = ends.into_iter().map(|end| Action::PartialSource(source[..end].to_owned()));
-    let mut player = start(ViewState::default(), trust);
+    let (mut player, mut steps) = (start(ViewState::default(), trust), Vec::new());
     for load in prefixes.chain([Action::Source(source.to_owned())]) {
         let before = player.session().state().root.clone();
         let Some(errors) = take(&mut player, &load, source) else { return };
+        steps.push(load.clone());
         if trust == Trust::Valid {
             assert!(
                 errors.is_empty() || matches!(load, Action::PartialSource(_)),
@@ -69,6 +70,7 @@ fn play(source: &str, trust: Trust, user: &mut Dice<'_>) {
             let event = Action::Event(user.pick(&events).1);
             let Some(errors) = take(&mut player, &event, source) else { return };
             assert!(errors.is_empty() || trust == Trust::Wild, "{errors:?} by {event:?} in {source:?}");
+            steps.push(event);
         }
         // Without these, even a wild program has nothing to remember from one render to the next.
         let is_stateless = || !["DIL", "random", "\\u"].iter().any(|word| source.contains(word));
@@ -81,6 +83,39 @@ fn play(source: &str, trust: Trust, user: &mut Dice<'_>) {
             }
         }
     }
+    runs_as_if_whole(&steps);
+}
+
+/// Takes the steps twice: as they are, and with a statement before each program, so that it gets no plan.
+pub fn runs_as_if_whole(steps: &[Action]) {
+    let [mut planned, mut whole] = [(); 2].map(|()| start(ViewState::default(), Trust::Wild));
+    for step in steps {
+        let compiled = |output: Result<Output, _>| {
+            Program::from(Compiled::from(&output.expect("it is within the limits")))
+        };
+        let program = match step {
+            Action::Source(source) => Some(compiled(Compiler::default().compile(source))),
+            Action::PartialSource(source) => Some(compiled(Compiler::default().compile_partial(source))),
+            Action::Program(program) => Some(program.clone()),
+            _ => None,
+        };
+        let [as_it_is, unplanned] = ["", "0;"].map(|lead| match &program {
+            Some(program) => {
+                Action::Program(Program { code: [lead, &program.code].concat(), ..program.clone() })
+            }
+            None => step.clone(),
+        });
+        let frames = [(&mut planned, as_it_is), (&mut whole, unplanned)].map(|(player, step)| {
+            let played = player.take(&step).expect("the worker starts");
+            (!is_ended_by_a_limit(&played.update.errors)).then(|| json!(player.frame(&played)))
+        });
+        let [Some(planned), Some(whole)] = frames else { return };
+        assert_eq!(planned, whole, "a plan differs at {step:?} of {steps:?}");
+    }
+}
+
+fn is_ended_by_a_limit(errors: &[GuestError]) -> bool {
+    errors.iter().any(|error| matches!(error.kind, ErrorKind::Limit | ErrorKind::Timeout))
 }
 
 fn start(state: ViewState, trust: Trust) -> Player<'static> {
@@ -101,9 +136,7 @@ fn take(player: &mut Player<'_>, action: &Action, source: &str) -> Option<Vec<Gu
         assert_ne!(error.kind, ErrorKind::Crash, "{error} by {action:?} in {source:?}");
         assert_ne!(error.kind, ErrorKind::Program, "QuickJS cannot load it: {error}: {action:?}");
     }
-    let is_over =
-        played.update.errors.iter().any(|error| matches!(error.kind, ErrorKind::Limit | ErrorKind::Timeout));
-    (!is_over).then_some(played.update.errors)
+    (!is_ended_by_a_limit(&played.update.errors)).then_some(played.update.errors)
 }
 
 /// The tree, without its functions' ids, which depend on the session's past.

@@ -2,6 +2,7 @@
 
 mod generator;
 mod limits;
+mod plans;
 mod targets;
 
 fn use_worker() {

@@ -54,4 +54,14 @@ pub use update::{Action, ErrorKind, GuestError, Message, MessageKind, Update};
 pub use vocabulary::{RENDERED_PROP, RENDERED_PROP_NAME, WIDGET_SLOT};
 
 /// The source of the guest kernel, for running programs in another engine. It declares `createKernel`.
-pub const KERNEL: &str = include_str!("guest/kernel.js");
+pub const KERNEL: &str = concat!(
+    include_str!("guest/kernel/kernel.js"),
+    include_str!("guest/kernel/actions.js"),
+    include_str!("guest/kernel/clock.js"),
+    include_str!("guest/kernel/components.js"),
+    include_str!("guest/kernel/hooks.js"),
+    include_str!("guest/kernel/messengers.js"),
+    include_str!("guest/kernel/report.js"),
+    include_str!("guest/kernel/resolver.js"),
+    include_str!("guest/kernel/slots.js"),
+);

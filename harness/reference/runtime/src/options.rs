@@ -71,7 +71,7 @@ pub struct Limits {
 
 impl Limits {
     /// How deep rendered elements may nest.
-    pub const ELEMENT_DEPTH: usize = 512;
+    pub const ELEMENT_DEPTH: usize = 640;
     /// How deep elements, components, fragments and arrays may nest, counted together.
     pub const RENDER_DEPTH: usize = 2048;
     /// How deep a prop's value may nest.

@@ -13,8 +13,8 @@ use dil_catalog::Catalog;
 use dil_reconciler::Str;
 
 use crate::process::{Process, lock};
-use crate::protocol::{Command, Request};
-use crate::{Error, Options, Session, vocabulary};
+use crate::protocol::{Command, Request, Setting};
+use crate::{Error, Limits, Options, Session, vocabulary};
 
 /// How long a worker may take to start, or to make a realm.
 pub(crate) const START_BUDGET: Duration = Duration::from_secs(4);
@@ -82,6 +82,8 @@ pub(crate) struct Seat {
     pub process: Option<Process>,
     /// Counts the processes, so that a session can tell whether its realm is in this one.
     pub generation: u64,
+    /// What this process last opened a session with.
+    pub granted: Option<(Limits, Setting)>,
 }
 
 impl Pool {
@@ -98,7 +100,9 @@ impl Pool {
     /// Makes a session for one message, on the worker that has the fewest.
     pub fn session(&self, options: Options) -> Session {
         let id = self.last_session.fetch_add(1, Ordering::Relaxed) + 1;
-        Session::new(Arc::clone(self.least_used()), id, options)
+        let worker = Arc::clone(self.least_used());
+        worker.prepare(&options);
+        Session::new(worker, id, options)
     }
 
     /// Starts the worker that the next session will use, and does not wait for it.
@@ -125,15 +129,25 @@ impl Worker {
             return Ok(seat.process.insert(process));
         }
         seat.generation += 1;
+        seat.granted = None;
         let mut process = Process::start(&self.options).map_err(|error| self.start_error(error))?;
         let command = Command::Types(self.types.iter().cloned().collect());
-        let told = process.tell(&Request { session: 0, deadline: START_BUDGET, command });
+        let told = process.tell(&Request { session: 0, deadline: START_BUDGET, command }, [&[]; 3]);
         told.map_err(|_| self.start_error(io::Error::other("it does not read its input")))?;
         Ok(seat.process.insert(process))
     }
 
     pub fn start_error(&self, source: io::Error) -> Error {
         Error::Start { program: self.options.program.clone(), source }
+    }
+
+    /// Lets an idle worker make the realm while the session waits for its first program.
+    fn prepare(&self, options: &Options) {
+        if let Ok(mut seat) = self.seat.try_lock() {
+            let request =
+                Request { session: 0, deadline: START_BUDGET, command: Command::Prepare(options.into()) };
+            seat.process.take_if(|process| process.tell(&request, [&[]; 3]).is_err());
+        }
     }
 
     /// Frees a session's realm, without waiting for another session's turn to end.
@@ -148,7 +162,7 @@ impl Worker {
         let closed = std::mem::take(&mut *lock(&self.closed));
         for session in closed {
             let request = Request { session, deadline: START_BUDGET, command: Command::Close };
-            seat.process.take_if(|process| process.tell(&request).is_err());
+            seat.process.take_if(|process| process.tell(&request, [&[]; 3]).is_err());
         }
     }
 }

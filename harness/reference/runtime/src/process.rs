@@ -67,8 +67,8 @@ impl Process {
     }
 
     /// Sends a request that has no reply.
-    pub fn tell(&mut self, request: &Request) -> Result<(), Loss> {
-        self.watched(request.deadline, |process| protocol::write(&mut process.input, request, [&[]; 3]))
+    pub fn tell(&mut self, request: &Request, parts: Parts<&[u8]>) -> Result<(), Loss> {
+        self.watched(request.deadline, |process| protocol::write(&mut process.input, request, parts))
     }
 
     pub fn ask(

@@ -9,7 +9,7 @@ use dil_reconciler::{FunctionId, NodeId, Op, Str};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, GuestError, Limits, Message, Snapshot};
+use crate::{Action, GuestError, Limits, Message, Options, Snapshot};
 
 /// The texts or bytes beside a frame's JSON. An empty one is absent.
 pub(crate) type Parts<T> = [T; 3];
@@ -25,7 +25,9 @@ pub(crate) struct Request {
 pub(crate) enum Command {
     /// Sets the element types of every later session. It has no reply.
     Types(Vec<Str>),
-    /// Makes the session's realm. The first part is what the kernel receives at once.
+    /// Has a realm ready for a session that will open. It has no reply.
+    Prepare(Setting),
+    /// Gives the session a realm. The first part is what the kernel receives at once.
     Open(Box<Opening>),
     /// The parts are code, constants and app data. Data that is absent, and code unless `has_code`, is as before.
     Load { has_code: bool },
@@ -39,15 +41,29 @@ pub(crate) enum Command {
     Close,
 }
 
+/// All that a realm is made with. Its limits are imposed later.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Setting {
+    pub locale: String,
+    pub time_zone: String,
+}
+
+impl From<&Options> for Setting {
+    fn from(options: &Options) -> Self {
+        Self { locale: options.locale.clone(), time_zone: options.time_zone.clone() }
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Opening {
     pub limits: Limits,
-    pub locale: String,
-    pub time_zone: String,
+    pub setting: Setting,
     /// What the host already shows, so that its nodes survive a restart.
     pub tree: Vec<Op>,
     pub last_node_id: NodeId,
     pub last_function_id: FunctionId,
+    /// False if the worker has granted one like it, so that the first input need not wait.
+    pub wants_reply: bool,
 }
 
 /// Its parts are the batch's descriptor and the kernel's [`Report`].

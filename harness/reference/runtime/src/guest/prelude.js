@@ -1,6 +1,6 @@
 // Makes a fresh QuickJS realm fit for a guest. Each step is separate, and the host freezes what is left.
 
-// eslint-disable-next-line no-unused-vars -- the embedding appends the call
+/* exported createPrelude */
 function createPrelude() {
   "use strict";
 

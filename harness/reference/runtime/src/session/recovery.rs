@@ -90,10 +90,14 @@ impl Session {
 
     fn open(&mut self, seat: &mut Seat) -> Result<(), Error> {
         let options = &self.options;
+        let wanted = (options.limits, options.into());
+        let is_blank = self.tree.last_id() == 0 && options.state.root.is_empty();
+        self.worker.ready(seat)?;
+        let wants_reply = !(is_blank && seat.granted.as_ref() == Some(&wanted));
         let opening = Opening {
+            wants_reply,
             limits: options.limits,
-            locale: options.locale.clone(),
-            time_zone: options.time_zone.clone(),
+            setting: options.into(),
             tree: self.tree.to_ops(),
             last_node_id: self.tree.last_id(),
             last_function_id: self.last_function_id,
@@ -104,9 +108,15 @@ impl Session {
         let deadline = START_BUDGET + protocol::parsing_allowance(opening.tree.len() * 10);
         let request = Request { session: self.id, deadline, command: Command::Open(Box::new(opening)) };
         let process = self.worker.ready(seat)?;
-        match process.ask(&request, [first.to_string().as_bytes(), &[], &[]], deadline, 1 << 20) {
-            Ok((Reply { fatal: Some(fatal), .. }, _)) => return Err(Error::Options(fatal.message)),
-            Ok(_) => {}
+        let first = first.to_string();
+        let parts = [first.as_bytes(), &[], &[]];
+        let refusal = match wants_reply {
+            true => process.ask(&request, parts, deadline, 1 << 20).map(|(reply, _)| reply.fatal),
+            false => process.tell(&request, parts).map(|()| None),
+        };
+        match refusal {
+            Ok(Some(fatal)) => return Err(Error::Options(fatal.message)),
+            Ok(None) => seat.granted = Some(wanted),
             Err(loss) => {
                 seat.process = None;
                 let source =

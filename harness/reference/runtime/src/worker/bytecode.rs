@@ -9,9 +9,9 @@ use crate::{ErrorKind, GuestError, Limits};
 pub(super) struct Bytecode(Vec<u8>);
 
 /// An engine that parses, and never runs anything.
-pub(super) struct Compiler(Context);
+pub(super) struct Assembler(Context);
 
-impl Compiler {
+impl Assembler {
     pub fn new() -> rquickjs::Result<Self> {
         Context::custom::<(Eval, RegExpCompiler)>(&Runtime::new()?).map(Self)
     }

@@ -1,5 +1,6 @@
 //! One session inside the worker: an input goes to the kernel, it settles, and the tree is diffed once.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -7,10 +8,10 @@ use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
 use rquickjs::{Function, Result};
 use rustc_hash::FxHashMap;
 
-use super::intl::Region;
+use super::plan::{Plan, Planner};
 use super::realm::{Engine, Realm};
 use super::walk::{Rendered, Stop, Walker};
-use super::{Defence, Types, statics, wrap};
+use super::{Defence, Types, wrap};
 use crate::protocol::{Command, Opening, Parts, Reply};
 use crate::{ErrorKind, GuestError, Limits};
 
@@ -26,6 +27,11 @@ pub(super) struct Guest {
     reconciler: Reconciler,
     encoder: Encoder,
     walker: Walker,
+    planner: Planner,
+    /// The last good program's, if it has one.
+    good_plan: Option<Rc<Plan>>,
+    /// The same for the new code in the input in hand.
+    new_plan: Option<Option<Rc<Plan>>>,
     /// The functions in the tree that was last diffed.
     handlers: Vec<Function<'static>>,
     /// Only without [`Defence::HandlerCheck`]: every function that the tree has had.
@@ -43,7 +49,7 @@ pub(super) struct Guest {
 
 impl Guest {
     pub fn open(
-        engine: &Engine,
+        realm: Realm,
         types: Rc<Types>,
         opening: Opening,
         first: &str,
@@ -51,8 +57,7 @@ impl Guest {
         let failure = |error: &dyn std::fmt::Display| GuestError::new(ErrorKind::Crash, error.to_string());
         let mut tree = Tree::default();
         tree.apply(&opening.tree).map_err(|error| failure(&error))?;
-        let region = Region::parse(&opening.locale, &opening.time_zone).map_err(|error| failure(&error))?;
-        let realm = Realm::new(engine, &opening, region).map_err(|error| failure(&error))?;
+        realm.impose(&opening.limits);
         let too_small = |_| failure(&"the limits leave no room for the kernel and the saved state");
         realm.kernel.receive.call::<_, ()>((first,)).map_err(too_small)?;
         Ok(Self {
@@ -60,6 +65,9 @@ impl Guest {
             reconciler: Reconciler::resume(&tree, opening.last_node_id, opening.last_function_id),
             encoder: Encoder::default(),
             walker: Walker::new(&realm.ctx, types).map_err(too_small)?,
+            planner: Planner::new(&realm, &opening.limits),
+            good_plan: None,
+            new_plan: None,
             handlers: Vec::new(),
             former_handlers: FxHashMap::default(),
             rendered: None,
@@ -107,6 +115,9 @@ impl Guest {
             }
         }
         answer.reply.accepted = std::mem::take(&mut self.is_accepted);
+        if let Some(plan) = self.new_plan.take().filter(|_| answer.reply.accepted) {
+            self.good_plan = plan;
+        }
         answer.reply.last_function_id = self.reconciler.last_function_id();
         answer.reply.errors = std::mem::take(&mut self.errors);
         Ok(answer)
@@ -133,31 +144,38 @@ impl Guest {
         parts: Parts<&str>,
         deadline: Duration,
     ) -> Result<String> {
-        let (mut script, mut static_elements) = (None, Vec::new());
+        let (ctx, mut body, mut script) = (&self.realm.ctx.clone(), None, None);
+        let parse = |json: &str| {
+            (!json.is_empty()).then(|| ctx.json_parse(json).map_err(|_| ctx.catch())).transpose()
+        };
+        let data = LazyCell::new(|| Ok((parse(parts[1])?, parse(parts[2])?)));
         if let Command::Load { has_code: true } = command {
-            let split = statics::split(parts[0], &self.walker.types);
-            let code = split.as_ref().map_or(parts[0], |split| &split.code);
-            let wrapped = wrap::script(code, &self.walker.types);
-            static_elements.extend(split.into_iter().flat_map(|split| split.elements));
-            match engine.compiler.compile(wrapped, true, &self.limits) {
-                Ok(bytecode) => script = Some(bytecode),
-                Err(error) => {
-                    self.errors.push(error);
-                    return Ok(String::new());
+            let types = &self.walker.types;
+            let plan;
+            (plan, body) =
+                self.planner.plan(parts[0], types, &engine.compiler, &self.limits, || _ = &*data).unzip();
+            if plan.is_none() {
+                match engine.compiler.compile(wrap::script(parts[0], types), true, &self.limits) {
+                    Ok(bytecode) => script = Some(bytecode),
+                    Err(error) => {
+                        self.errors.push(error);
+                        return Ok(String::new());
+                    }
                 }
             }
+            self.new_plan = Some(plan);
         }
         self.realm.set_deadline(Instant::now().checked_add(deadline));
 
         let kernel = &self.realm.kernel;
         match command {
             Command::Load { .. } => {
-                let [_, constants, app_data] = parts.map(|part| Some(part).filter(|part| !part.is_empty()));
-                match script.map(|script| script.run(&self.realm.ctx)).transpose() {
-                    Ok(body) => {
-                        self.is_on_trial = kernel.load.call((body, constants, app_data, static_elements))?
+                let whole = script.map(|script| script.run(ctx).map_err(|_| ctx.catch())).transpose();
+                match (whole, (*data).clone()) {
+                    (Ok(whole), Ok((constants, app_data))) => {
+                        self.is_on_trial = kernel.load.call((whole.or(body), constants, app_data))?
                     }
-                    Err(_) => self.realm.note("program", self.realm.ctx.catch())?,
+                    (Err(thrown), _) | (_, Err(thrown)) => self.realm.note("program", thrown)?,
                 }
             }
             Command::Trigger { id, by_user } => match self.handler(id) {
@@ -172,7 +190,9 @@ impl Guest {
                     self.settle()?;
                 }
             }
-            Command::Types(_) | Command::Open(_) | Command::Close => unreachable!("these are for the worker"),
+            Command::Types(_) | Command::Prepare(_) | Command::Open(_) | Command::Close => {
+                unreachable!("these are for the worker")
+            }
         }
         self.settle()?;
         self.realm.note_rejections()?;
@@ -196,7 +216,7 @@ impl Guest {
                 return Ok(());
             }
             let is_on_trial = std::mem::take(&mut self.is_on_trial);
-            match self.walker.render(kernel, self.limits.output_bytes) {
+            match self.walker.render(kernel, self.planner.machine(), self.limits.output_bytes) {
                 Ok(rendered) => {
                     self.rendered = Some(rendered);
                     self.is_accepted |= is_on_trial;

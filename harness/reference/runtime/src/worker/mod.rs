@@ -1,12 +1,14 @@
 //! The child process: it holds a realm for each session, and answers one request at a time.
 
 mod bytecode;
+mod compiler;
 mod freeze;
 mod guest;
 mod intl;
 mod lifeline;
+mod plan;
 mod realm;
-mod statics;
+mod spare;
 mod strings;
 mod walk;
 mod wrap;
@@ -22,6 +24,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use self::guest::Guest;
 use self::lifeline::Lifeline;
 use self::realm::Engine;
+use self::spare::Spare;
 use crate::protocol::{self, Command, Reply, Request};
 
 /// Well above the most that QuickJS can be told to use, so that its own check always comes first.
@@ -82,6 +85,7 @@ fn answer_requests(missing: Vec<Defence>, lifeline: &Lifeline) -> io::Result<()>
     let mut output = io::stdout().lock();
     let mut types = Rc::new(Types::default());
     let mut guests = FxHashMap::<u64, Guest>::default();
+    let mut spare = Spare::new(&engine);
     loop {
         let (Request { session, deadline, command }, parts) =
             match protocol::read(&mut input, u32::MAX as usize) {
@@ -101,13 +105,24 @@ fn answer_requests(missing: Vec<Defence>, lifeline: &Lifeline) -> io::Result<()>
             }
             Command::Close => {
                 guests.remove(&session);
+                if input.buffer().is_empty() {
+                    spare.restock(None);
+                }
+                continue;
+            }
+            Command::Prepare(setting) => {
+                spare.restock(Some(setting));
                 continue;
             }
             Command::Open(opening) => {
-                Guest::open(&engine, Rc::clone(&types), *opening, parts[0]).map(|guest| {
-                    guests.insert(session, guest);
-                    guest::Answer::default()
-                })
+                let (realm, wants_reply) = (spare.take(&opening.setting), opening.wants_reply);
+                let guest = realm.and_then(|realm| Guest::open(realm, Rc::clone(&types), *opening, parts[0]));
+                let opened = guest.map(|guest| drop(guests.insert(session, guest)));
+                if !wants_reply {
+                    opened.map_err(io::Error::other)?;
+                    continue;
+                }
+                opened.map(|()| guest::Answer::default())
             }
             command => {
                 let guest =

@@ -10,10 +10,11 @@ use rquickjs::context::intrinsic::{
 use rquickjs::{Context, Ctx, Function, Object, Persistent, Result, Runtime, Value};
 
 use super::Defence;
-use super::bytecode::{Bytecode, Compiler};
+use super::bytecode::Bytecode;
+use super::compiler::Compiler;
 use super::freeze::freeze_from;
 use super::intl::Region;
-use crate::protocol::Opening;
+
 use crate::{KERNEL, Limits};
 
 const PRELUDE: &str = include_str!("../guest/prelude.js");
@@ -46,11 +47,11 @@ impl Engine {
     }
 }
 
-/// The kernel's interface, which kernel.js documents.
+/// The kernel's interface, which guest/kernel/kernel.js documents.
 pub(super) struct Kernel {
     pub element_tag: Value<'static>,
     pub messenger_tag: Value<'static>,
-    pub static_tag: Value<'static>,
+
     pub fragment: Value<'static>,
     pub load: Function<'static>,
     pub trigger: Function<'static>,
@@ -81,7 +82,7 @@ pub(super) struct Realm {
 }
 
 impl Realm {
-    pub fn new(engine: &Engine, opening: &Opening, region: Region) -> Result<Self> {
+    pub fn new(engine: &Engine, region: Region) -> Result<Self> {
         let context = match engine.shared.get() {
             Some(shared) => shared.clone(),
             None if engine.has(Defence::NoEval) => Context::custom::<Intrinsics>(&Runtime::new()?)?,
@@ -90,8 +91,8 @@ impl Realm {
         if !engine.has(Defence::Isolation) {
             engine.shared.get_or_init(|| context.clone());
         }
-        // Set-up makes no garbage, and a small program never needs the cycle collector.
-        context.runtime().set_gc_threshold(opening.limits.memory_bytes.min(16 << 20) / 2);
+        // Set-up makes no garbage.
+        context.runtime().set_gc_threshold(usize::MAX);
         // SAFETY: the context outlives every value made from this, as the type's documentation demands, and only
         // this thread ever touches its runtime.
         let ctx = unsafe { Ctx::from_raw(context.as_raw()) };
@@ -118,13 +119,14 @@ impl Realm {
         }
 
         let kernel = Kernel::new(&kernel)?;
-        let realm = Self { kernel, ctx, deadline: Rc::default(), rejections: Rc::default(), context };
-        realm.impose(&opening.limits);
-        Ok(realm)
+        Ok(Self { kernel, ctx, deadline: Rc::default(), rejections: Rc::default(), context })
     }
 
-    fn impose(&self, limits: &Limits) {
+    /// No guest code may run before this.
+    pub fn impose(&self, limits: &Limits) {
         let runtime = self.context.runtime();
+        // A small program never needs the cycle collector.
+        runtime.set_gc_threshold(limits.memory_bytes.min(16 << 20) / 2);
         runtime.set_memory_limit(limits.memory_bytes);
         runtime.set_max_stack_size(limits.stack_bytes);
         let deadline = Rc::clone(&self.deadline);
@@ -189,7 +191,7 @@ impl Kernel {
         Ok(Self {
             element_tag: kernel.get("ELEMENT")?,
             messenger_tag: kernel.get("MESSENGER")?,
-            static_tag: kernel.get("STATIC")?,
+
             fragment: kernel.get("Fragment")?,
             load: kernel.get("load")?,
             trigger: kernel.get("trigger")?,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::Types;
 
-/// The function takes `DIL`, `__dil`, `GenUI`, the kernel's `watch`, and the maker of static elements' stand-ins.
+/// The function takes `DIL`, `__dil`, `GenUI`, and the kernel's reporting guard and `watch`.
 ///
 /// A host component is its own name, as a string, and only those that the code mentions are declared.
 pub(super) fn script(code: &str, types: &Types) -> String {
@@ -15,7 +15,7 @@ pub(super) fn script(code: &str, types: &Types) -> String {
         write!(script, "const {name}=\"{name}\";").expect("a string can be written");
     }
     // No parentheses round it: QuickJS would read all that they hold twice, to see whether an arrow follows.
-    script.push_str("0,function(DIL,__dil,GenUI,__dilWatch,__dilStatics){");
+    script.push_str("0,function(DIL,__dil,GenUI,__dilGuard,__dilWatch){");
     if code.contains("__dilSafe") {
         // A function declaration is hoisted, so it can be replaced before its first use.
         script.push_str("try{__dilSafe=__dilWatch(__dilSafe)}catch{}");
@@ -25,7 +25,15 @@ pub(super) fn script(code: &str, types: &Types) -> String {
 }
 
 pub(super) fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+    const IS_IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    IS_IN_WORD[byte as usize]
 }
 
 fn capitalised_words(code: &str) -> impl Iterator<Item = &str> {

@@ -2,9 +2,9 @@
 //!
 //! Any read may run a getter or a proxy's trap, so each part of a value is read once and copied.
 
+mod markup;
 mod place;
 mod props;
-mod statics;
 
 use std::rc::Rc;
 
@@ -13,8 +13,9 @@ use rquickjs::convert::Coerced;
 use rquickjs::{Atom, Ctx, Function, Object, Value};
 
 use self::place::{Place, mix};
-use self::statics::Statics;
+
 use super::Types;
+use super::plan::Machine;
 use super::realm::Kernel;
 use super::strings::{self, Strings};
 use crate::vocabulary::is_host_component;
@@ -31,6 +32,9 @@ pub(super) enum Stop {
     Thrown,
     Limit(String),
 }
+
+/// The props that hold an element, which are to become children.
+type Held = Vec<(Str, Value<'static>)>;
 
 type Result<T> = std::result::Result<T, Stop>;
 
@@ -61,7 +65,7 @@ pub(super) struct Rendered {
 pub(super) struct Walker {
     pub types: Rc<Types>,
     strings: Strings,
-    statics: Statics,
+
     fields: Fields,
 }
 
@@ -72,8 +76,6 @@ struct Fields {
     children: Atom<'static>,
     key: Atom<'static>,
     output: Atom<'static>,
-    text: Atom<'static>,
-    constants: Atom<'static>,
 }
 
 /// Where a child is, in every sense that matters.
@@ -101,12 +103,15 @@ struct Parts {
 
 struct Walk<'a> {
     kernel: &'a Kernel,
+    machine: &'a Machine,
     types: &'a Types,
     strings: &'a mut Strings,
-    statics: &'a mut Statics,
+
     fields: &'a Fields,
     output_bytes: usize,
     spent: usize,
+    /// Only the outermost of static elements is kept.
+    is_in_static: bool,
     rendered: Rendered,
 }
 
@@ -120,20 +125,19 @@ impl Walker {
             children: atom("children")?,
             key: atom("key")?,
             output: atom("output")?,
-            text: atom("text")?,
-            constants: atom("constants")?,
         };
-        Ok(Self { types, strings: Strings::default(), statics: Statics::default(), fields })
+        Ok(Self { types, strings: Strings::default(), fields })
     }
 
-    pub fn render(&mut self, kernel: &Kernel, output_bytes: usize) -> Result<Rendered> {
+    pub fn render(&mut self, kernel: &Kernel, machine: &Machine, output_bytes: usize) -> Result<Rendered> {
         let root: Value = kernel.root.call(())?;
-        let Self { types, strings, statics, fields } = self;
+        let Self { types, strings, fields } = self;
         let mut walk = Walk {
             kernel,
+            machine,
             types,
             strings,
-            statics,
+            is_in_static: false,
             fields,
             output_bytes,
             spent: 0,
@@ -144,7 +148,7 @@ impl Walker {
         let outcome = walk.child(&root, Site::root(owner), &mut nodes);
         let rendered = Rendered { nodes, ..walk.rendered };
         self.strings.sweep();
-        self.statics.sweep();
+        machine.end_render();
         outcome.map(|()| rendered)
     }
 }
@@ -179,27 +183,29 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn child(&mut self, value: &Value<'static>, site: Site, out: &mut Vec<Node>) -> Result<()> {
-        self.spend(VALUE_BYTES)?;
+    /// Counts a child against the limits.
+    fn arrive(&mut self, site: Site) -> Result<()> {
         if site.depth > Limits::RENDER_DEPTH || site.element_depth > Limits::ELEMENT_DEPTH {
             return Err(Stop::too_deep());
         }
+        self.spend(VALUE_BYTES)
+    }
+
+    fn child(&mut self, value: &Value<'static>, site: Site, out: &mut Vec<Node>) -> Result<()> {
+        self.arrive(site)?;
         if value.is_null() || value.is_undefined() || value.is_bool() {
             return Ok(());
         }
         if let Some(object) = value.as_object() {
-            if self.reuse_static(value, site, out)? {
-                return Ok(());
+            if let Some(drawn) = self.machine.drawn(value) {
+                return self.drawn(&drawn, site, out);
             } else if value.is_array() {
                 return self.list(value, site.inside(site.place()), out);
             } else if value.is_function() {
                 return self.component(value, site.place(), site, out);
             }
-            let tag = self.tag(object)?;
-            if tag == self.kernel.element_tag {
+            if self.tag(object)? == self.kernel.element_tag {
                 return self.element(value, self.parts(object)?, site, out);
-            } else if tag == self.kernel.static_tag {
-                return self.build_static(object, site, out);
             }
         }
         let text = self.text(value)?;
@@ -249,14 +255,7 @@ impl Walk<'_> {
     ) -> Result<()> {
         let key =
             parts.props.as_ref().map(|props| props.get::<_, Value>(self.fields.key.clone())).transpose()?;
-        let key = key.filter(|key| key.is_string() || key.is_number());
-        let (place, site) = match &key {
-            Some(key) => {
-                let hashed = Key::of((key.is_string(), self.text(key)?));
-                (site.list.keyed(hashed), Site { key: Some(key), ..site })
-            }
-            None => (site.place(), site),
-        };
+        let (place, site) = self.place_by(key.as_ref(), site)?;
         if parts.type_value.is_string() {
             self.named(parts, place, site, out)
         } else if parts.type_value == self.kernel.fragment {
@@ -267,6 +266,17 @@ impl Walk<'_> {
             self.leave_out(parts.type_value.type_name().into());
             Ok(())
         }
+    }
+
+    /// Where an element stands, by its `key` prop if that is a string or a number, and else by its position.
+    fn place_by<'s>(&mut self, key: Option<&'s Value<'static>>, site: Site<'s>) -> Result<(Place, Site<'s>)> {
+        Ok(match key.filter(|key| key.is_string() || key.is_number()) {
+            Some(key) => (
+                site.list.keyed(Key::of((key.is_string(), self.text(key)?))),
+                Site { key: Some(key), ..site },
+            ),
+            None => (site.place(), site),
+        })
     }
 
     /// A `children` prop counts where the call gave none.
@@ -306,23 +316,38 @@ impl Walk<'_> {
                 return self.child(&resolved.get("fallback")?, site.inside(place), out);
             }
         }
-        self.spend(NODE_BYTES)?;
         let mut element =
             Element { type_name, key: Some(place.key()), props: Vec::new(), children: Vec::new() };
         let held = match &parts.props {
             Some(props) => self.props(props, &mut element.props)?,
             None => Vec::new(),
         };
+        let list = |walk: &mut Self, first: Site, out: &mut Vec<Node>| {
+            walk.list(&walk.children_of(&parts)?, first, out)
+        };
+        out.push(self.complete(element, held, place, site, list)?.into());
+        Ok(())
+    }
+
+    /// Gives an element its children, and then those that its props hold.
+    fn complete(
+        &mut self,
+        mut element: Element,
+        held: Held,
+        place: Place,
+        site: Site,
+        list: impl FnOnce(&mut Self, Site, &mut Vec<Node>) -> Result<()>,
+    ) -> Result<Element> {
+        self.spend(NODE_BYTES)?;
         let inner = site.under(place, &element.type_name);
-        self.list(&self.children_of(&parts)?, inner, &mut element.children)?;
+        list(self, inner, &mut element.children)?;
         for (name, value) in held {
             let place = Place::default().keyed(Key::of(&name));
             let mut holder = Element::new(RENDERED_PROP).key(place.key()).prop(RENDERED_PROP_NAME, name);
             self.child(&value, inner.under(place, RENDERED_PROP), &mut holder.children)?;
             element.children.push(holder.into());
         }
-        out.push(element.into());
-        Ok(())
+        Ok(element)
     }
 
     fn leave_out(&mut self, type_name: Str) {

@@ -1,19 +1,14 @@
 //! Copying an element's props out of the engine.
 
-use dil_reconciler::{Node, Props, Str, Value as Prop, ValueElement};
+use dil_reconciler::{Props, Str, Value as Prop, ValueElement};
 use rquickjs::{Atom, Function, Object, Value, qjs};
 
-use super::{Parts, Result, Site, Stop, VALUE_BYTES, Walk};
+use super::{Held, Parts, Result, Stop, VALUE_BYTES, Walk};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
 
 impl Walk<'_> {
-    /// Fills `out`, and gives the props that hold an element, which are to become children.
-    pub(super) fn props(
-        &mut self,
-        props: &Object<'static>,
-        out: &mut Props,
-    ) -> Result<Vec<(Str, Value<'static>)>> {
+    pub(super) fn props(&mut self, props: &Object<'static>, out: &mut Props) -> Result<Held> {
         let mut held = Vec::new();
         let entries = props.props::<Atom, Value>();
         if entries.len() > Limits::PROPS {
@@ -25,13 +20,25 @@ impl Walk<'_> {
             if name == self.fields.key || name == self.fields.children {
                 continue;
             }
-            let name = self.name(&name)?;
-            match value.as_object() {
-                Some(object) if self.tag(object)? == self.kernel.element_tag => held.push((name, value)),
-                _ => out.push((name, self.value(&value, 0)?)),
-            }
+            let name = self.strings.name(&name)?;
+            self.prop(name, value, out, &mut held)?;
         }
         Ok(held)
+    }
+
+    pub(super) fn prop(
+        &mut self,
+        name: Str,
+        value: Value<'static>,
+        out: &mut Props,
+        held: &mut Held,
+    ) -> Result<()> {
+        self.spend(name.len())?;
+        match value.as_object() {
+            Some(object) if self.tag(object)? == self.kernel.element_tag => held.push((name, value)),
+            _ => out.push((name, self.value(&value, 0)?)),
+        }
+        Ok(())
     }
 
     fn name(&mut self, atom: &Atom<'static>) -> Result<Str> {
@@ -79,14 +86,6 @@ impl Walk<'_> {
         if tag == self.kernel.element_tag {
             return self.element_value(self.parts(object)?, depth + 1);
         }
-        if tag == self.kernel.static_tag {
-            let mut built = Vec::new();
-            // Each element takes two levels of the value.
-            let element_depth = Limits::ELEMENT_DEPTH - (Limits::VALUE_DEPTH - depth) / 2;
-            let owner = Value::new_null(value.ctx().clone());
-            self.build_static(object, Site { element_depth, ..Site::root(&owner) }, &mut built)?;
-            return Ok(built.first().map_or(Prop::Null, as_value));
-        }
         let entries = object.props::<Atom, Value>().map(|entry| {
             let (name, value) = entry?;
             Ok((self.name(&name)?, self.value(&value, depth + 1)?))
@@ -106,19 +105,4 @@ impl Walk<'_> {
         let props = parts.props.map_or(Ok(Prop::Object(Vec::new())), |props| self.value(&props, depth))?;
         Ok(Prop::Element(Box::new(ValueElement { type_name, props, children })))
     }
-}
-
-/// A static element that is a child of an element in a prop's value.
-fn as_value(node: &Node) -> Prop {
-    let element = match node {
-        Node::Text(text, _) => return text.clone().into(),
-        Node::Element(element) => element,
-        Node::Shared(element, _) => element,
-    };
-    let (type_name, props) = (element.type_name.clone(), Prop::Object(element.props.clone()));
-    Prop::Element(Box::new(ValueElement {
-        type_name,
-        props,
-        children: Prop::Array(element.children.iter().map(as_value).collect()),
-    }))
 }

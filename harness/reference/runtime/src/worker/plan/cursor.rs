@@ -1,0 +1,120 @@
+//! The smallest pieces of a program, as the compiler spells them.
+
+use crate::worker::wrap::is_in_word;
+
+pub(super) const CONSTANT: &str = "__dilConstants[";
+
+/// Each method takes its piece from the front. After one fails, the cursor is of no more use.
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub rest: &'a str,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(rest: &'a str) -> Self {
+        Self { rest }
+    }
+
+    /// Takes the text if it is next. It leaves the cursor alone otherwise.
+    #[inline(always)]
+    pub fn eat(&mut self, text: &str) -> bool {
+        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    }
+
+    #[inline(always)]
+    pub fn expect(&mut self, text: &str) -> Option<()> {
+        self.eat(text).then_some(())
+    }
+
+    /// The next byte, or zero at the end.
+    pub fn peek(&self) -> u8 {
+        self.rest.as_bytes().first().copied().unwrap_or_default()
+    }
+
+    pub fn ends_operand(&self) -> bool {
+        matches!(self.peek(), b',' | b')' | b']' | b'}')
+    }
+
+    pub fn skip_space(&mut self) {
+        self.rest = self.rest.trim_ascii_start();
+    }
+
+    fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(self.rest.bytes().take_while(|&byte| test(byte)).count());
+        taken
+    }
+
+    /// A name or a keyword in ASCII.
+    pub fn word(&mut self) -> Option<&'a str> {
+        Some(self.take_while(is_in_word))
+            .filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
+    }
+
+    /// Words between commas.
+    pub fn words(&mut self) -> Option<Vec<&'a str>> {
+        let mut words = Vec::new();
+        while words.is_empty() || self.eat(",") {
+            self.skip_space();
+            words.push(self.word()?);
+            self.skip_space();
+        }
+        Some(words)
+    }
+
+    /// `((item,index)=>`, if an `{#each}`'s guarded body follows. It leaves the cursor alone otherwise.
+    pub fn parameters(&mut self) -> Option<Vec<&'a str>> {
+        let mut ahead = *self;
+        ahead.expect("((")?;
+        let names =
+            ahead.words().filter(|names| names.len() == 1 || names.len() == 2 && names[0] != names[1])?;
+        ahead.expect(")=>").filter(|()| ahead.rest.starts_with("__dilSafe("))?;
+        *self = ahead;
+        Some(names)
+    }
+
+    /// A binary operator that binds more tightly than `weakest`, and how tightly. It leaves the cursor alone otherwise.
+    pub fn operator(&mut self, weakest: u8) -> Option<(&'a str, u8)> {
+        let (length, strength) = match self.rest.as_bytes() {
+            [b'|', b'|', ..] => (2, 1),
+            [b'&', b'&', ..] => (2, 2),
+            [b'=' | b'!', b'=', b'=', ..] => (3, 3),
+            [b'=' | b'!', b'=', ..] => (2, 3),
+            [b'<' | b'>', b'=', ..] => (2, 4),
+            [first, second, ..] if first == second => return None,
+            [b'<' | b'>', ..] => (1, 4),
+            [b'+' | b'-', ..] => (1, 5),
+            [b'*' | b'/' | b'%', ..] => (1, 6),
+            _ => return None,
+        };
+        let operator;
+        (operator, self.rest) = (strength > weakest).then(|| self.rest.split_at(length))?;
+        Some((operator, strength))
+    }
+
+    /// `__dilConstants["7"]`
+    pub fn constant(&mut self) -> Option<u32> {
+        self.expect(CONSTANT)?;
+        let key =
+            self.string().filter(|key| *key == "0" || key.starts_with(|first| matches!(first, '1'..='9')))?;
+        key.parse().ok().filter(|_| self.eat("]"))
+    }
+
+    /// A decimal with no exponent.
+    pub fn number(&mut self) -> Option<f64> {
+        let sign = if self.eat("-") { -1.0 } else { 1.0 };
+        let digits = self.take_while(|byte| matches!(byte, b'0'..=b'9' | b'.'));
+        // `01` is octal, and `1.e3` would be cut short.
+        let is_plain = !matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..] | [.., b'.']);
+        digits.parse().ok().filter(|_| is_plain).map(|number: f64| sign * number)
+    }
+
+    /// A string with no escape in it.
+    pub fn string(&mut self) -> Option<&'a str> {
+        self.expect("\"")?;
+        let length = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        let (text, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        self.eat("\"").then_some(text)
+    }
+}
