@@ -36,6 +36,7 @@ pub fn measure(table: &mut Table) {
     slowest_push(table, "one statement", &inputs::one_statement(LARGE));
     slowest_push(table, "interleaved", &inputs::interleaved(LARGE));
     session_memory(table, &inputs::response().name(), &inputs::response().text(1));
+    session_memory(table, "dashboard 25 KB", &Generator::new(Shape::Dashboard, inputs::TYPICAL).seeded(1));
     for shape in [Shape::Dashboard, Shape::Prose] {
         session_memory(table, &format!("{} 250 KB", shape.name()), &Generator::new(shape, LARGE).seeded(1));
     }

@@ -33,16 +33,16 @@ fn nested(levels: usize) -> Vec<String> {
     let nest =
         |[open, middle, close]: &[&str; 3]| [&open.repeat(levels), *middle, &close.repeat(levels)].concat();
     let arrows = format!("{{({}'deep'){}}}", "()=>".repeat(levels), "()".repeat(levels));
-    // A list and its item are a level each.
-    let lists = "- ".repeat(levels / 2) + "deep";
+    let lists = "- ".repeat(levels) + "deep";
     // V8 cannot parse as many loops as elements, so their limit is lower.
     let loops = "{#each [1] as n}".repeat(levels / 2) + "deep";
     let scripts = SCRIPT_NESTINGS.iter().map(|each| format!("{{{}}}", nest(each)));
     NESTINGS.iter().map(nest).chain(scripts).chain([arrows, lists, loops]).collect()
 }
 
-fn wide() -> [String; 3] {
+fn wide() -> [String; 4] {
     [
+        "```\na\n```\n".repeat(MANY / 5) + "deep",
         "Sibling.\n\n".repeat(MANY) + "deep",
         "- item\n".repeat(MANY / 2) + "- deep",
         "word ".repeat(1_000_000) + "deep",

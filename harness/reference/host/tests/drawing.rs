@@ -151,7 +151,7 @@ fn highlighting_and_math_keep_their_text() {
 fn the_deepest_input_needs_no_large_stack() {
     let run = || {
         for name in ["box", "bold", "text", "list", "blockquote", "row", "table", "svg", "link", "button"] {
-            let node = (0..512).fold(Node::from("a"), |inner, _| Element::new(name).child(inner).into());
+            let node = (0..640).fold(Node::from("a"), |inner, _| Element::new(name).child(inner).into());
             let tree = Tree::from_nodes(vec![node]).unwrap();
             assert!(html(&tree).contains(">a<") && !markdown(&tree).is_empty(), "{name}");
         }

@@ -8,7 +8,7 @@ use super::run::Token;
 use super::{END, Parser};
 use crate::limits::DECLARATIONS;
 use crate::rule::Rule;
-use crate::script::{self, Braced, Declared, Engine, Goal, Shape, Statements};
+use crate::script::{self, Braced, Declared, Goal, Shape, Statements};
 use crate::text::is_whitespace;
 use crate::tree::{Flags, Node, NodeKind, PropValue, Props};
 use crate::vocabulary::Role;
@@ -118,7 +118,12 @@ impl Parser<'_> {
         if ending == Some(Ending::Before) {
             return ending;
         }
-        let braced = self.script(from, Goal::Statements, Engine::statements);
+        let braced = self.script(from, Goal::Statements, |engine, text, is_declared| {
+            engine.statements_at(from, text, is_declared)
+        });
+        if matches!(braced, Braced::Cut) && !self.finished && self.is_resumable {
+            self.engine.read_ahead(from, &self.text[from..]);
+        }
         if let Header::Valid(statements) = self.header(braced, "body") {
             self.hoist(statements, from, start..self.at);
         }

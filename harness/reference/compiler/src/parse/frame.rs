@@ -2,9 +2,9 @@
 
 use dil_catalog::Content;
 
-use super::Parser;
 use super::run::Token;
 use super::tag::reads_as_prose;
+use super::{END, Parser};
 use crate::limits::NESTING;
 use crate::rule::Rule;
 use crate::tree::{Node, Str};
@@ -135,7 +135,8 @@ impl Parser<'_> {
 
     fn push_frame(&mut self, kind: FrameKind, node: Node, body: usize, mut scope: Scope) {
         scope.prefixes += u16::from(matches!(node.role, Role::Quote | Role::Item));
-        if self.frames.len() >= NESTING {
+        // A list and its item are one level. The tree counts exactly.
+        if self.frames.len() >= 2 * NESTING {
             self.fail(LimitError::Nesting);
         }
         self.frames.push(Frame { kind, at: node.at, body: body as u32, scope });
@@ -244,7 +245,7 @@ impl Parser<'_> {
 
     fn pop_frame(&mut self, end: usize, is_cut: bool) {
         let frame = self.frames.pop().expect("a frame is open");
-        self.end_nest_content(is_cut && end == self.bytes.len());
+        self.end_nest_content(is_cut && self.peek(end) == END);
         let flags = self.run.leave_nest();
         if matches!(frame.kind, FrameKind::Block { .. }) {
             self.emit(Token::close_branch(end));

@@ -103,6 +103,10 @@ impl Printer {
         };
         for (index, event) in view.tree.events.iter().enumerate().skip(mark.event) {
             if resumable && (index.is_multiple_of(MARK_SPACING) || index == view.tree.settled_events()) {
+                // The tree was settled there once, and has moved on.
+                self.marks.pop_if(|mark| {
+                    index == view.tree.settled_events() && !mark.event.is_multiple_of(MARK_SPACING)
+                });
                 let lengths = Lengths::of(pass.out, tree_start);
                 self.marks.push(Mark {
                     event: index,

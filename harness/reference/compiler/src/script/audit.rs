@@ -9,7 +9,7 @@ use oxc_ast::ast::{FunctionType, UnaryOperator, VariableDeclarationKind};
 use oxc_regular_expression::{LiteralParser, Options};
 
 use super::Refusal;
-use super::literal::is_restricted_name;
+use super::literal::{is_restricted_name, is_tool_result};
 use crate::limits::{LimitError, SCRIPT_DEPTH};
 
 /// V8 refuses a call with more.
@@ -30,6 +30,11 @@ pub(super) struct Audit<'a> {
 impl<'a> Audit<'a> {
     pub fn binds(&self, name: &str) -> bool {
         self.bound.contains(&name)
+    }
+
+    /// Whether a name that is still bound would otherwise be a tool's result.
+    pub fn binds_tool_result(&self) -> bool {
+        self.bound.iter().any(|name| is_tool_result(name))
     }
 
     #[inline(always)]

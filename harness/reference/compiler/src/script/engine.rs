@@ -12,12 +12,14 @@ use oxc_span::{GetSpan, SourceType};
 use serde_json::Value;
 
 use super::rewrite::{Rewriter, Rewritten};
+use super::rows::Rows;
 use super::{Statements, literal, statement};
 use crate::limits::{LimitError, SCRIPT_BYTES};
 
 #[derive(Default)]
 pub(crate) struct Engine {
     allocator: Allocator,
+    pub(super) rows: Rows,
 }
 
 impl std::fmt::Debug for Engine {
@@ -81,7 +83,29 @@ impl Engine {
         })
     }
 
-    pub fn statements(&mut self, text: &str, is_declared: IsDeclared<'_>) -> Result<Statements, Refusal> {
+    /// The levels of syntax in `text`, if it is one valid array that compiles to itself wherever it stands.
+    pub(super) fn depth_of_plain_array(&mut self, text: &str) -> Option<usize> {
+        let depth = self.with_stack_for(text, |allocator| {
+            let expression = parser(allocator, text).parse_expression().map_err(|errors| refusal(&errors))?;
+            let mut rewriter = Rewriter::new(text, 0, &|_| false);
+            rewriter.visit_expression(&expression);
+            let is_plain = matches!(expression, ast::Expression::ArrayExpression(_))
+                && !rewriter.audit.binds_tool_result();
+            let code = rewriter.finish(text.len() as u32)?;
+            if code.needs_checking {
+                check_in_context(allocator, "(", text, ")")?;
+            }
+            Ok((is_plain && code.changed.is_none() && expression.span().end as usize == text.len())
+                .then_some(code.depth))
+        });
+        depth.ok().flatten()
+    }
+
+    pub(super) fn statements(
+        &mut self,
+        text: &str,
+        is_declared: IsDeclared<'_>,
+    ) -> Result<Statements, Refusal> {
         self.with_stack_for(text, |allocator| {
             let parsed = parser(allocator, text).parse();
             if !parsed.diagnostics.is_empty() {

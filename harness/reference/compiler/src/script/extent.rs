@@ -26,15 +26,7 @@ pub(super) struct Proposal {
 
 pub(super) fn propose(text: &[u8]) -> Result<Proposal, LimitError> {
     let window = &text[..text.len().min(SCRIPT_BYTES + 1)];
-    let mut scan = Scan {
-        text: window,
-        at: 0,
-        braces: 0,
-        templates: Vec::new(),
-        brackets: 0,
-        in_jsx: false,
-        met_slash: false,
-    };
+    let mut scan = Scan { text: window, ..Scan::default() };
     let end = match scan.run()? {
         End::Unknown if window.len() > SCRIPT_BYTES => End::Markup(window.len()),
         end => end,
@@ -42,6 +34,15 @@ pub(super) fn propose(text: &[u8]) -> Result<Proposal, LimitError> {
     Ok(Proposal { end, has_jsx: scan.in_jsx, has_slash: scan.met_slash })
 }
 
+/// Proposes the whole items at the start of an array's inside that goes on, up to the last one's comma.
+pub(super) fn whole_items(text: &str) -> Option<&str> {
+    let mut scan = Scan { text: text.as_bytes(), ..Scan::default() };
+    scan.run().ok()?;
+    let open_item = if scan.braces + scan.brackets == 0 { text.len() } else { scan.outermost };
+    Some(&text[..=text[..open_item].rfind(',')?])
+}
+
+#[derive(Default)]
 struct Scan<'a> {
     text: &'a [u8],
     at: usize,
@@ -49,6 +50,8 @@ struct Scan<'a> {
     /// The depth of braces at each open `${`.
     templates: Vec<usize>,
     brackets: usize,
+    /// Where the scan last stood outside all brackets.
+    outermost: usize,
     in_jsx: bool,
     met_slash: bool,
 }
@@ -63,6 +66,9 @@ impl Scan<'_> {
             };
             let here = self.at + skipped;
             self.at = here + 1;
+            if self.braces + self.brackets == 0 {
+                self.outermost = here;
+            }
             match self.text[here] {
                 b'{' => self.braces += 1,
                 b'(' | b'[' => self.brackets += 1,

@@ -7,6 +7,7 @@ mod extent;
 mod jsx;
 mod literal;
 mod rewrite;
+mod rows;
 mod statement;
 
 use std::ops::Range;

@@ -50,7 +50,8 @@ impl OpenNodes {
 }
 
 fn levels(node: &Node) -> usize {
-    usize::from(!matches!(node.kind, NodeKind::Root | NodeKind::Branch | NodeKind::Loop))
+    let is_markdown_item = node.role == Role::Item && !node.has(Flags::WRITTEN);
+    usize::from(!is_markdown_item && !matches!(node.kind, NodeKind::Root | NodeKind::Branch | NodeKind::Loop))
 }
 
 /// What a node adds to V8's stack while it is parsed: see [`crate::limits::PROGRAM_DEPTH`].

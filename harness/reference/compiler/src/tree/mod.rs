@@ -3,6 +3,7 @@
 //! The one exception is a node's [`Flags`]. Setting them on a settled node is logged, to be undone.
 
 mod build;
+mod draft;
 mod node;
 
 use indexmap::{IndexMap, IndexSet};
@@ -41,6 +42,7 @@ pub(crate) struct Tree {
     touched: Vec<u32>,
     /// How much is as it was when last printed, but for flags.
     unchanged: Extent,
+    draft: draft::Draft,
 }
 
 /// What the parser has learnt of the source as a whole.
@@ -202,6 +204,9 @@ impl Tree {
 
     /// Goes back to the last [`Tree::settle`].
     pub fn rewind(&mut self) {
+        let mut draft = std::mem::take(&mut self.draft);
+        draft.keep(self, &self.settled.extent);
+        self.draft = draft;
         while let Some((event, flags)) = self.undo.pop() {
             self.node_mut(event).flags = flags;
             self.touched.push(event);
@@ -213,6 +218,8 @@ impl Tree {
 
     /// Makes the next [`Tree::rewind`] go back to the start.
     pub fn restart(&mut self) {
+        self.events.clear();
+        self.draft = draft::Draft::default();
         self.settled = Settled::default();
         self.undo.clear();
         self.touched.clear();
@@ -226,6 +233,12 @@ impl Tree {
             if std::mem::replace(&mut node.printed, node.flags) != node.flags {
                 unchanged.events = unchanged.events.min(event as usize);
             }
+        }
+        let mut draft = std::mem::take(&mut self.draft);
+        let repeated = draft.take_repeated(self, &self.unchanged);
+        self.draft = draft;
+        if unchanged.events == self.unchanged.events {
+            unchanged.events += repeated;
         }
         unchanged
     }

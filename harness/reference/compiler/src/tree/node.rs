@@ -43,7 +43,7 @@ impl Str {
 }
 
 /// A step of a walk through the tree.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Event {
     Open(Node),
     /// `is_cut` means that the source ended first.
@@ -59,7 +59,7 @@ pub(crate) enum Event {
     Spill,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Node {
     pub kind: NodeKind,
     pub role: Role,
@@ -139,19 +139,19 @@ const GUARDED = 1 << 2;
 }
 
 /// A range of the tree's props.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Props {
     pub start: u32,
     pub end: u32,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Prop {
     pub name: Str,
     pub value: PropValue,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum PropValue {
     Boolean(bool),
     Null,

@@ -104,6 +104,12 @@ proptest! {
     }
 
     #[test]
+    fn a_long_paragraph(pieces in prop::collection::vec(select(PIECES), 0..24), sizes in prop::collection::vec(1..40usize, 1..8)) {
+        let source: String = pieces.iter().flat_map(|piece| ["a *b* [c](d) &amp; `e` ", piece]).filter(|piece| !piece.contains('\n')).collect();
+        check(&(source + "\n===\n"), &sizes)?;
+    }
+
+    #[test]
     fn explaining_names_spans_of_the_source(source in sources(), finished: bool) {
         for used in Compiler::default().explain(&source, finished)? {
             prop_assert!(used.span.start <= used.span.end && used.span.end <= source.chars().count(), "{:?}", used);
@@ -143,4 +149,51 @@ fn a_push_changes_little_however_long_the_source_is() {
             assert!(total < 400, "{part:?} resends {total}");
         }
     }
+}
+
+#[test]
+fn a_long_array_is_read_as_it_is_in_one_piece() {
+    let plain = "{id:1,label:\"a,]\",cost:[rate*2]}, // [,\n";
+    let deep = format!("{}1,", "!".repeat(795));
+    let items = [
+        "",
+        "2,",
+        ",,",
+        "turn0news1,",
+        "function(turn0news1){},",
+        "<text>a</text>,",
+        "a b,",
+        "010,",
+        "/,'/,",
+        "].concat([",
+        "],b=[",
+        &deep,
+    ];
+    let forms = [
+        ("const a = [", "]"),
+        (" let [a,b]=DIL.useState([", "turn0news1])"),
+        ("const a = [", "].b.c.d.e"),
+        ("const a = [", "] = b"),
+        ("const [a = [", "]] = b"),
+        ("const a = [", ")"),
+        ("const a = [", "]; f(a) // note"),
+    ];
+    let compiler = Compiler::default();
+    for (item, (opening, closing)) in items.iter().flat_map(|item| forms.map(|form| (item, form))) {
+        let source =
+            ["Hi\n{@body ", opening, &plain.repeat(150), item, &plain.repeat(150), closing, "}\n{a}"]
+                .concat();
+        let mut session = compiler.session();
+        let pushed = source
+            .as_bytes()
+            .chunks(1021)
+            .try_for_each(|chunk| session.push(str::from_utf8(chunk).unwrap()).map(drop));
+        let streamed = pushed.and_then(|()| session.finish()).map(|_| session.into_output());
+        assert!(streamed == compiler.compile(&source), "{opening}{item}{closing}");
+    }
+}
+
+#[test]
+fn a_tag_that_an_underline_closes_is_not_settled_at_the_end_of_the_text() {
+    check("a <bold>b **c\n===\n", &[1]).unwrap();
 }

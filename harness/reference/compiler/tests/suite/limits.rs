@@ -15,11 +15,12 @@ fn nest(open: &str, inside: &str, close: &str, levels: usize) -> String {
 
 #[test]
 fn nesting() {
-    let shapes: [fn(usize) -> String; 7] = [
+    let shapes: [fn(usize) -> String; 8] = [
         |levels| nest("<box>", "a", "</box>", levels),
         |levels| nest("<bold>", "a", "</bold>", levels),
         |levels| nest("{#if a}", "a", "{/if}", levels),
         |levels| nest("> ", "a", "", levels),
+        |levels| nest("- ", "a", "", levels),
         |levels| nest("*a ", "b", " a*", levels),
         |levels| nest("**", "a", "**", levels),
         |levels| format!("{{{}}}", nest("[", "a", "]", levels)),
