@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::conversation;
 
 /// The most that is read into memory, and what to call it in a message.
 #[derive(Debug, Clone, Copy)]
@@ -42,8 +44,13 @@ pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     };
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let mut reader = BufReader::with_capacity(1 << 16, decoded);
-    // Such text is often valid UTF-8, with a NUL beside every letter.
     let start = reader.fill_buf().with_context(|| format!("cannot read {}", name(path)))?;
+    ensure!(
+        !start.starts_with(b"PK\x03\x04"),
+        "{} is a ZIP archive: if it is ChatGPT's export, unzip it, and give its conversations.json",
+        name(path)
+    );
+    // Such text is often valid UTF-8, with a NUL beside every letter.
     ensure!(
         !matches!(start, [1..=255, 0, ..] | [0, 1..=255, ..]),
         "{} seems to be UTF-16 with no byte order mark, or UTF-32: save it as UTF-8",
@@ -60,6 +67,52 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
 /// Reads a DIL source.
 pub fn read_source(path: &Path) -> Result<String> {
     read_text(path, SOURCE)
+}
+
+/// The source that a path names: itself, or the one in a capture folder.
+pub fn source_path(path: &Path) -> Result<PathBuf> {
+    if is_stdin(path) || !path.is_dir() {
+        return Ok(path.to_owned());
+    }
+    let source = path.join("source.dil.md");
+    match (source.exists(), conversation::export_files(path)?.first()) {
+        (true, _) => Ok(source),
+        (false, Some(export)) => bail!(not_a_source(export)),
+        (false, None) => bail!("{} is a folder with no source.dil.md or conversations.json", name(path)),
+    }
+}
+
+/// Opens the input, and says from its start whether it is conversations rather than a source.
+pub fn open_either(path: &Path) -> Result<(impl Read + use<>, bool)> {
+    let (mut rest, mut start) = (open(path)?, Vec::new());
+    rest.by_ref()
+        .take(4096)
+        .read_to_end(&mut start)
+        .with_context(|| format!("cannot read {}", name(path)))?;
+    ensure!(
+        !conversation::is_export_page(&start),
+        "{} is the web page of a ChatGPT export: give the conversations.json beside it",
+        name(path)
+    );
+    let is_conversation = conversation::looks_like(&start);
+    Ok((io::Cursor::new(start).chain(rest), is_conversation))
+}
+
+/// Reads a source that is to be run. Any text compiles, so conversations are refused here.
+pub fn read_source_only(path: &Path) -> Result<String> {
+    let (reader, is_conversation) = open_either(path)?;
+    ensure!(!is_conversation, not_a_source(path));
+    read_to_end(reader, &name(path), SOURCE)
+}
+
+fn not_a_source(path: &Path) -> String {
+    let file = path.to_string_lossy();
+    let file = shell_words::quote(&file);
+    format!(
+        "{} holds ChatGPT's messages, and is not a DIL source: read them with `dil render {file} --format markdown` \
+         (or `html`), or take their sources out with `dil import {file} --out DIR`",
+        name(path)
+    )
 }
 
 /// Reads a JSON file.

@@ -26,7 +26,7 @@ Examples:
   dil check answer.dil.md
   dil check answers/*.dil.md --json")]
 pub struct Args {
-    /// The sources, or `-` for standard input
+    /// The sources or capture folders, or `-` for standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Print JSON, which can be given back to a model
@@ -48,14 +48,14 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let app_data = args.app_data.as_deref().map(input::read_json::<Value>).transpose()?;
     let (mut listed, mut count, mut unread) = (Vec::new(), 0, 0);
     for file in &args.files {
-        let name = input::name(file);
-        let checked = input::read_source(file).and_then(|source| {
-            let source = source.replace('\0', "\u{fffd}");
+        let checked = input::source_path(file).and_then(|path| {
+            let name = input::name(&path);
+            let source = input::read_source_only(&path)?.replace('\0', "\u{fffd}");
             let found = lint::check(&source, &compiler, &pool, app_data.as_ref())
                 .with_context(|| format!("cannot check {name}"))?;
-            Ok((source, found))
+            Ok((name, source, found))
         });
-        let (source, found) = match checked {
+        let (name, source, found) = match checked {
             Err(error) if args.files.len() > 1 => {
                 terminal::error(format_args!("{error:#}"));
                 unread += 1;

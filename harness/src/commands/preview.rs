@@ -25,7 +25,7 @@ Examples:
   dil preview answer.dil.md --instant --theme dark
   your-model | dil preview -")]
 pub struct Args {
-    /// The source, or `-` for standard input
+    /// The source or capture folder, or `-` for standard input
     file: PathBuf,
     /// The port on 127.0.0.1; 0 is any free one [default: 4173, or any free one if that is taken]
     #[arg(long)]
@@ -67,6 +67,11 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
+    let file = input::source_path(&args.file)?;
+    // A pipe can be read only once, and that is left to the feed.
+    if !input::is_stdin(&file) && file.is_file() {
+        input::read_source_only(&file)?;
+    }
     let compiler = args.compiler.compiler()?;
     let locale = Locale::parse(&args.locale)?;
     TimeZone::parse(&args.timezone)?;
@@ -85,7 +90,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
         dil_runtime::Options { locale: args.locale, time_zone: args.timezone, ..Default::default() };
     let view = View::new(&compiler, Arc::new(pool), options, host);
 
-    let Args { file, port, instant, speed, encoding, theme, .. } = args;
+    let Args { port, instant, speed, encoding, theme, .. } = args;
     let settings = Settings { file, port, instant, speed, theme, policy };
     preview::run(view, Feed { compiler, encoding, fixtures }, settings, out)?;
     Ok(Status::Success)

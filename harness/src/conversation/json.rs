@@ -97,6 +97,7 @@ impl<'de> Visitor<'de> for File<'_> {
                     bare.insert(key, map.next_value()?);
                 }
                 "title" => item.title = map.next_value()?,
+                "conversation_id" => item.conversation_id = map.next_value()?,
                 "current_node" => item.current_node = map.next_value()?,
                 "mapping" => item.mapping = map.next_value()?,
                 "message" => item.message = map.next_value()?,
@@ -110,6 +111,7 @@ impl<'de> Visitor<'de> for File<'_> {
         if item.message.is_none() && bare.contains_key("author") {
             item.message = Some(serde_json::value::to_raw_value(&bare).map_err(Error::custom)?);
         }
+        item.id = bare.remove("id");
         if is_har || (self.take_item)(item) { Ok(()) } else { Err(Error::custom("stopped")) }
     }
 }

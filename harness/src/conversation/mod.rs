@@ -3,6 +3,7 @@
 //! That is one conversation's JSON, an export's `conversations.json`, a HAR file, an SSE log, or what
 //! `dil replay` prints. An export is read one conversation at a time, so its size does not matter.
 
+mod export;
 mod har;
 mod json;
 mod message;
@@ -13,6 +14,7 @@ use std::io::Read;
 
 use anyhow::{Result, bail};
 
+pub use self::export::{export_files, is_export_page};
 pub use self::message::Message;
 use self::stream_log::StreamLog;
 
@@ -24,6 +26,10 @@ pub const CONVERSATION_BYTES: usize = 256 << 20;
 pub struct Conversation {
     /// Its title, if the input has it.
     pub title: Option<String>,
+    /// Its id, if it is whole and the input has it.
+    pub id: Option<String>,
+    /// Whether the input has its tree of messages, and not only some that were streamed.
+    pub is_whole: bool,
     /// The user's language, if the input has it.
     pub language: Option<String>,
     /// The messages of the current branch, in order.

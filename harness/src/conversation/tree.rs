@@ -13,6 +13,8 @@ use super::{Conversation, Message};
 #[serde(expecting = "a conversation")]
 pub(super) struct Item {
     pub title: Option<Box<RawValue>>,
+    pub id: Option<Box<RawValue>>,
+    pub conversation_id: Option<Box<RawValue>>,
     pub current_node: Option<String>,
     pub mapping: Option<BTreeMap<String, Node>>,
     pub message: Option<Box<RawValue>>,
@@ -35,6 +37,9 @@ impl Item {
             return Ok(conversation);
         };
 
+        conversation.is_whole = true;
+        conversation.id =
+            [self.conversation_id, self.id].into_iter().find_map(|id| serde_json::from_str(id?.get()).ok());
         let mut nodes = BTreeMap::new();
         for (id, node) in mapping {
             let parsed = node.message.map(|message| dil_stream::parse_json(message.get())).transpose();

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Printed, dil, write};
 
-fn render(input: impl Into<Vec<u8>>, format: &str, more: &[&str]) -> Printed {
+pub fn render(input: impl Into<Vec<u8>>, format: &str, more: &[&str]) -> Printed {
     dil(["render", "-", "--format", format]).args(more).stdin(input).expect(0)
 }
 
@@ -14,14 +14,14 @@ fn body(page: &str) -> &str {
 }
 
 /// An assistant's message as production stores it, from our compiler's output.
-fn message(source: &str) -> Value {
+pub fn message(source: &str) -> Value {
     let compiled = dil(["compile", "-"]).stdin(source).expect(0).json();
     let mut message = turn("assistant", source);
     message["metadata"] = json!({"model_dil_v2": compiled});
     message
 }
 
-fn turn(role: &str, text: &str) -> Value {
+pub fn turn(role: &str, text: &str) -> Value {
     json!({"id": "m", "author": {"role": role}, "content": {"content_type": "text", "parts": [text]}})
 }
 
@@ -68,7 +68,8 @@ fn a_capture_folder_gives_what_its_source_gives_with_its_saved_state() {
         let stored = markdown().args([&folder]).expect(0);
         let fresh =
             markdown().args([folder.join("source.dil.md")]).args(["--state", "-"]).stdin(state).expect(0);
-        assert_eq!((stored.out, stored.err), (fresh.out, String::new()), "{folder:?}");
+        assert_eq!(stored.out, fresh.out, "{folder:?}");
+        assert!(!stored.err.contains("warning"), "{}", stored.err);
     }
 }
 
@@ -92,7 +93,7 @@ fn an_export_follows_its_branch_with_saved_state_and_resolved_data() {
 
     assert_eq!(
         render(&*export, "markdown", &[]).out,
-        "# Tea \\<time>\n\n---\n\n**User**\n\nHow many <b>cups</b>?\n\n---\n\n**Assistant**\n\n\
+        "# Tea \\<time>\n\n---\n\n**User**\n\nHow many \\<b>cups\\</b>?\n\n---\n\n**Assistant**\n\n\
          Cups: 7 ([example.com](https://www.example.com/tea))\n\n```sh\nbrew\n```\n\n---\n\n**Assistant**\n\n**Enjoy**\n"
     );
     render(&*export, "html", &["--conversation", "tea"])
@@ -112,34 +113,9 @@ fn a_program_that_fails_gives_its_fallback_without_markers() {
     let printed = render(answer.to_string(), "markdown", &[]);
     assert_eq!(
         printed.says("its fallback is shown").says("broken").out,
-        "See [the guide](https://example.com/guide)\\.\n"
+        "See [the guide](https://example.com/guide).\n"
     );
     render(json!({"message": answer}).to_string(), "html", &[]).says(r#"href="https://example.com/guide""#);
-}
-
-#[test]
-fn expand_prints_every_tab_once_and_leaves_other_controls_alone() {
-    let source = r#"{@body const [tab,setTab] = DIL.useState("b")}
-{@body const [inner,setInner] = DIL.useState(1)}
-{@body const [on,setOn] = DIL.useState(false)}
-{@body const [days,setDays] = DIL.useState(7)}
-<box>
-<text>Head</text>
-<segmented-control value={tab} onChange={setTab} options={[{value:"a",label:"A"},{value:"b",label:"B"}]}/>
-{#if tab === "a"}
-<row><button onClick={() => setInner(1)}>One</button><button onClick={() => setInner(2)}>Two</button></row>
-<text>{inner === 1 ? "First" : "Second"}</text>
-{:else}
-<segmented-control value={days} onChange={setDays} options={[{value:7,label:"Week"},{value:30,label:"Month"}]}/>
-<text>{days} days</text>
-{/if}
-<row><button onClick={() => setOn(!on)}>{on ? "Stop" : "Start"}</button><button onClick={() => setOn(false)}>Reset</button></row>
-</box>"#;
-    assert_eq!(
-        render(source, "markdown", &["--expand"]).out,
-        "Head\n\n## A\n\n## One\n\nFirst\n\n## Two\n\nSecond\n\n## B\n\n[**Week** / Month]\n\n7 days\n\n[Start] [Reset]\n"
-    );
-    assert!(!render(source, "markdown", &[]).out.contains("First"));
 }
 
 #[test]

@@ -4,11 +4,34 @@ use dil_reconciler::{Element, Node};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 
 use crate::limits::MARKDOWN_NESTING;
+use crate::tex::{self, Formula};
+use crate::without_markers;
 
-/// The components of plain Markdown, such as a fallback or another turn of a conversation. HTML in it is text.
+/// Stands on both sides of a formula's number while the Markdown is parsed. No text without markers has it.
+const FORMULA: char = '\u{e206}';
+
+/// The components of plain Markdown, such as a fallback. HTML in it is text, but for `<br>` in a table.
 pub fn from_markdown(markdown: &str) -> Vec<Node> {
+    read(markdown, "", &[])
+}
+
+/// The components of an answer that has no DIL: Markdown with ChatGPT's markers, and TeX in `\(…\)` or `\[…\]`.
+///
+/// A fallback is not one, since it escapes its brackets in that way.
+pub fn from_answer(answer: &str) -> Vec<Node> {
+    let answer = without_markers(answer);
+    let formulas = tex::formulas(&answer);
+    let (mut markdown, mut end) = (String::new(), 0);
+    for (number, Formula { range, .. }) in formulas.iter().enumerate() {
+        markdown += &format!("{}{FORMULA}{number}{FORMULA}", &answer[end..range.start]);
+        end = range.end;
+    }
+    read(&(markdown + &answer[end..]), &answer, &formulas)
+}
+
+fn read(markdown: &str, answer: &str, formulas: &[Formula]) -> Vec<Node> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let mut reader = Reader { open: vec![Element::new("")], ..Reader::default() };
+    let mut reader = Reader { open: vec![Element::new("")], answer, formulas, ..Reader::default() };
     for (event, range) in Parser::new_ext(markdown, options).into_offset_iter() {
         reader.read(event, &markdown[range]);
     }
@@ -16,14 +39,17 @@ pub fn from_markdown(markdown: &str) -> Vec<Node> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct Reader<'a> {
+    /// The text that the formulas lie in.
+    answer: &'a str,
+    formulas: &'a [Formula],
     open: Vec<Element>,
     /// How many open tags were too deep to get an element.
     flattened: usize,
     columns: Vec<Alignment>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn read(&mut self, event: Event, source: &str) {
         match event {
             Event::Start(_) if self.open.len() > MARKDOWN_NESTING => self.flattened += 1,
@@ -42,8 +68,35 @@ impl Reader {
             Event::TaskListMarker(is_done) => {
                 self.add(Element::new("checkbox").prop("checked", is_done).prop("disabled", true));
             }
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.add(&*text),
+            Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") && self.is_in("table") => {
+                self.add("\n")
+            }
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.text(&text),
             _ => self.add(source),
+        }
+    }
+
+    fn is_in(&self, name: &str) -> bool {
+        self.open.iter().any(|element| &*element.type_name == name)
+    }
+
+    fn text(&mut self, text: &str) {
+        if self.formulas.is_empty() {
+            return self.add(text);
+        }
+        for (index, piece) in text.split(FORMULA).enumerate().filter(|(_, piece)| !piece.is_empty()) {
+            let number = piece.parse::<usize>().ok().filter(|_| index % 2 == 1);
+            match number.and_then(|number| self.formulas.get(number)) {
+                Some(formula) if self.is_in("CodeBlock") || self.is_in("image") => {
+                    self.add(&self.answer[formula.range.clone()])
+                }
+                Some(formula) => self.add(
+                    Element::new("math")
+                        .prop("value", formula.tex(self.answer))
+                        .prop("block", formula.is_block),
+                ),
+                None => self.add(piece),
+            }
         }
     }
 
@@ -61,7 +114,7 @@ impl Reader {
                     _ => Element::new("text"),
                 }
             }
-            Tag::Heading { level, .. } => Element::new("title").prop(
+            Tag::Heading { level, .. } => Element::new("title").prop("role", "heading").prop(
                 "size",
                 match level {
                     HeadingLevel::H1 => "xl",

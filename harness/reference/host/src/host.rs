@@ -107,7 +107,12 @@ impl Host {
 
     /// A tree as Markdown (CommonMark with GitHub's tables, task lists and math), ending in a newline.
     pub fn markdown(&self, tree: &Tree, data: &Data) -> String {
-        markdown::print(self, tree, data)
+        markdown::print(self, tree, data, 0)
+    }
+
+    /// Like [`Host::markdown`], for a place under a heading of this level. The tree's headings rank below that.
+    pub fn markdown_under(&self, level: usize, tree: &Tree, data: &Data) -> String {
+        markdown::print(self, tree, data, level)
     }
 
     /// A whole static page of drawn elements. The title may be empty.

@@ -74,14 +74,17 @@ mod link;
 mod lower;
 mod markdown;
 mod props;
+mod tabs;
+mod tex;
 mod tokens;
 
 pub use bind::accepts_call;
-pub use commonmark::from_markdown;
+pub use commonmark::{from_answer, from_markdown};
 pub use data::Data;
 pub use host::{Host, Options, Renderer, Theme, Widget};
 pub use html::{STYLESHEET, has_icon, to_html};
 pub use markdown::without_markers;
+pub use tabs::{is_tabs, tabs};
 
 /// Runs one level of a recursion over a tree, on a new piece of stack if little is left.
 fn descend<T>(level: impl FnOnce() -> T) -> T {

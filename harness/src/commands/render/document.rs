@@ -14,26 +14,35 @@ const PAGE_TEXT_BYTES: usize = 64 << 20;
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "HTML and Markdown")]
 pub struct DocumentOptions {
-    /// Print every tab under a heading, and not only the one that is open
-    #[arg(long)]
+    /// Print every tab under a heading, and what buttons reveal [default for Markdown]
+    #[arg(long, overrides_with = "no_expand")]
     pub expand: bool,
+    /// Print only what is open [default for HTML]
+    #[arg(long, overrides_with = "expand")]
+    pub no_expand: bool,
     /// Print HTML to embed in another page: a stylesheet and one element
     #[arg(long)]
     pub fragment: bool,
     /// Let the page fetch images and videos, and its apps scripts from public CDNs
     #[arg(long)]
     pub remote: bool,
-    /// Of an export, only the conversations whose title holds this text
+    /// Of an export, only the conversation with this id, or those whose title holds this text
     #[arg(long, value_name = "TEXT")]
     pub conversation: Option<String>,
 }
 
+/// What stands round a message.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn<'a> {
+    /// One of several messages has a speaker.
+    pub speaker: Option<&'a str>,
+    pub enclosures: &'a [String],
+}
+
 /// One thing that was said.
 pub(super) enum Content<'a> {
-    /// A program's tree.
+    /// A program's tree, or the components of Markdown.
     Tree(&'a Tree, Data),
-    /// Markdown, without markers.
-    Markdown(String),
     /// What a user typed.
     Typed(&'a str),
 }
@@ -81,34 +90,63 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    pub fn title(&mut self, title: &str) -> Result<()> {
-        self.titles.push(title.to_owned());
-        let heading = Tree::from_nodes(vec![Element::new("title").prop("size", "2xl").child(title).into()])?;
-        self.add(None, Content::Tree(&heading, Data::default()))
+    pub fn has_title(&self) -> bool {
+        !self.titles.is_empty()
     }
 
-    /// Adds a message. One of several has a speaker.
-    pub fn add(&mut self, speaker: Option<&str>, content: Content) -> Result<()> {
+    pub fn title(&mut self, title: &str) -> Result<()> {
+        let heading = Element::new("title").prop("size", "2xl").prop("role", "heading").child(title);
+        self.write(
+            Turn::default(),
+            Content::Tree(&Tree::from_nodes(vec![heading.into()])?, Data::default()),
+            0,
+        )?;
+        self.titles.push(title.to_owned());
+        Ok(())
+    }
+
+    /// Adds a message. Its headings rank below its conversation's title.
+    pub fn add(&mut self, turn: Turn, content: Content) -> Result<()> {
+        self.write(turn, content, usize::from(self.has_title()))
+    }
+
+    fn write(&mut self, turn: Turn, content: Content, under_level: usize) -> Result<()> {
         self.parts += 1;
         if self.format == Format::Markdown {
-            let markdown = match content {
-                Content::Tree(tree, data) => self.host.markdown(tree, &data),
-                Content::Markdown(markdown) => markdown.trim_end().to_owned() + "\n",
-                Content::Typed(text) => dil_host::without_markers(text.trim_end()) + "\n",
-            };
-            let gap = if self.parts > 1 { "\n" } else { "" };
-            let speaker = speaker.map(|name| format!("---\n\n**{name}**\n\n")).unwrap_or_default();
-            return Ok(write!(self.out, "{gap}{speaker}{markdown}")?);
+            self.write_markdown(turn, content, under_level)
+        } else {
+            self.draw(turn, content);
+            Ok(())
         }
-        let (class, children) = match content {
+    }
+
+    fn write_markdown(&mut self, turn: Turn, content: Content, under_level: usize) -> Result<()> {
+        let literal = |text: &str| -> Result<String> {
+            Ok(self.host.markdown(&Tree::from_nodes(literal(text))?, &Data::default()))
+        };
+        let mut blocks = Vec::from_iter(turn.speaker.map(|name| format!("---\n\n**{name}**\n")));
+        for enclosure in turn.enclosures {
+            let words = enclosure.split_whitespace().collect::<Vec<_>>().join(" ");
+            blocks.push(format!("[{}]\n", literal(&words)?.trim_end()));
+        }
+        blocks.push(match content {
+            Content::Tree(tree, data) => self.host.markdown_under(under_level, tree, &data),
+            Content::Typed(text) => literal(text)?,
+        });
+        blocks.retain(|block| !block.is_empty());
+        let gap = if self.parts > 1 { "\n" } else { "" };
+        Ok(write!(self.out, "{gap}{}", blocks.join("\n"))?)
+    }
+
+    fn draw(&mut self, turn: Turn, content: Content) {
+        let (class, content) = match content {
             Content::Tree(tree, data) => ("d-turn", self.host.draw(tree, &data.with_scope(self.parts))),
-            Content::Markdown(markdown) => (
-                "d-turn",
-                self.host.draw(&Tree::from_nodes(dil_host::from_markdown(&markdown))?, &Data::default()),
-            ),
             Content::Typed(text) => ("d-turn-user", vec![text.into()]),
         };
-        match speaker {
+        let enclosures =
+            turn.enclosures.iter().map(|each| Element::new("div").child(&*format!("[{each}]")).into());
+        let children = enclosures.chain(content).collect();
+        match turn.speaker {
             Some(name) => {
                 let turn = Element { children, ..Element::new("article") };
                 self.elements
@@ -116,7 +154,6 @@ impl<'a> Document<'a> {
             }
             None => self.elements.extend(children),
         }
-        Ok(())
     }
 
     pub fn finish(self) -> Result<()> {
@@ -132,4 +169,14 @@ impl<'a> Document<'a> {
         };
         Ok(self.out.write_all(html.as_bytes())?)
     }
+}
+
+/// The components that show text as it was typed. Markdown keeps indentation only in a fence.
+fn literal(text: &str) -> Vec<Node> {
+    let text = text.trim_end().replace("\r\n", "\n");
+    let is_laid_out = |line: &str| ["  ", "\t", "```"].iter().any(|start| line.starts_with(start));
+    if text.lines().any(is_laid_out) {
+        return vec![Element::new("CodeBlock").prop("language", "text").child(&*text).into()];
+    }
+    text.split("\n\n").map(|paragraph| Element::new("text").child(paragraph).into()).collect()
 }

@@ -1,11 +1,13 @@
 //! `dil render`.
 
+mod answer;
 mod document;
 mod explore;
 mod frames;
 mod options;
 mod reader;
 mod response;
+mod selection;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,10 +34,10 @@ Examples:
   dil render answer.dil.md
   dil render answer.dil.md --script steps.json --format ops
   dil render answer.dil.md --format html > answer.html
-  dil render conversations.json --format markdown --expand > chats.md"#)]
+  dil render conversations.json --format markdown > chats.md"#)]
 pub struct Args {
     /// The source, or `-` for standard input. For HTML and Markdown also a capture folder, a message, a
-    /// conversation or an export
+    /// conversation, or an export's conversations.json or folder
     file: PathBuf,
     /// Steps to take after the first render
     #[arg(long, value_name = "STEPS")]
@@ -55,6 +57,11 @@ pub struct Args {
 }
 
 impl Args {
+    /// Markdown has no controls to press, so it prints what lies behind them unless it is told not to.
+    fn expands(&self) -> bool {
+        self.document.expand || self.format == Format::Markdown && !self.document.no_expand
+    }
+
     fn compile(&self, compiler: &Compiler, source: &str) -> Result<Output> {
         let output = if self.partial { compiler.compile_partial(source) } else { compiler.compile(source) };
         output.with_context(|| format!("cannot compile {}", input::name(&self.file)))
@@ -75,14 +82,14 @@ enum Format {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let is_document = matches!(args.format, Format::Html | Format::Markdown);
-    let DocumentOptions { expand, fragment, remote, ref conversation } = args.document;
+    let DocumentOptions { expand, no_expand, fragment, remote, ref conversation } = args.document;
     ensure!(
         args.format == Format::Html || !(fragment || remote),
         "--fragment and --remote need --format html"
     );
     ensure!(
-        is_document || !(expand || conversation.is_some()),
-        "--expand and --conversation need --format html or markdown"
+        is_document || !(expand || no_expand || conversation.is_some()),
+        "--expand, --no-expand and --conversation need --format html or markdown"
     );
 
     let compiler = args.options.compiler()?;
@@ -102,7 +109,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     if is_document {
         return reader::print(&args, &steps, &compiler, &pool, out).map(|()| Status::Success);
     }
-    let output = args.compile(&compiler, &input::read_source(&args.file)?)?;
+    let output = args.compile(&compiler, &input::read_source_only(&input::source_path(&args.file)?)?)?;
 
     let options = args.run.session(moves_clock(&steps))?;
     let mut player = Player::new(&pool, compiler, options, args.run.app_data()?);

@@ -1,16 +1,18 @@
 //! Runs each response of the input, and puts what it shows in a document.
 
-use std::io::{Read, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use dil_compiler::Compiler;
-use dil_host::without_markers;
+use dil_host::{Data, from_markdown, without_markers};
+use dil_reconciler::Tree;
 use dil_runtime::{ErrorKind, Pool};
 use serde_json::Value;
 
-use super::document::{Content, Document};
+use super::document::{Content, Document, Turn};
 use super::response::{Response, slots_of};
-use super::{Args, explore};
+use super::selection::{self, Selection, UNTITLED};
+use super::{Args, answer, explore};
 use crate::conversation::{self, Conversation, Message};
 use crate::player::Player;
 use crate::protocol::Action;
@@ -34,30 +36,41 @@ pub(super) fn print(
         document: Document::new(args.format, options, args.document.fragment, out),
     };
     let name = input::name(&args.file);
-    if args.file.is_dir() {
-        reader.response(Response::captured(&args.file, compiler)?, None, &name)?;
+    let is_folder = !input::is_stdin(&args.file) && args.file.is_dir();
+    let files = match is_folder {
+        true if args.file.join("source.dil.md").exists() => Vec::new(),
+        true => conversation::export_files(&args.file)?,
+        false => vec![args.file.clone()],
+    };
+    if files.is_empty() {
+        let source = input::source_path(&args.file)?;
+        reader.response(Response::captured(&source, compiler)?, Turn::default(), &name)?;
         return reader.document.finish();
     }
-    let mut file = input::open(&args.file)?;
-    let mut start = Vec::new();
-    file.by_ref().take(4096).read_to_end(&mut start).with_context(|| format!("cannot read {name}"))?;
-    let file = start.as_slice().chain(file);
-    if conversation::looks_like(&start) {
+    let mut selection = Selection::new(args.document.conversation.as_deref());
+    let mut printed = 0;
+    for path in files {
+        let name = input::name(&path);
+        let (file, is_conversation) = input::open_either(&path)?;
+        if !is_conversation && !is_folder {
+            let source = input::read_to_end(file, &name, input::SOURCE)?;
+            reader.response(Response::compiled(args.compile(compiler, &source)?), Turn::default(), &name)?;
+            return reader.document.finish();
+        }
         ensure!(
             steps.is_empty(),
             "--script is for a source or a capture folder, and {name} is a conversation"
         );
-        let mut printed = 0;
-        conversation::read(file, |each| reader.conversation(each).map(|count| printed += count))
-            .with_context(|| format!("cannot render {name}"))?;
-        match &args.document.conversation {
-            Some(title) => ensure!(printed > 0, "no conversation in {name} has {title:?} in its title"),
-            None => ensure!(printed > 0, "{name} holds no message to show"),
-        }
-    } else {
-        let source = input::read_to_end(file, &name, input::SOURCE)?;
-        reader.response(Response::compiled(args.compile(compiler, &source)?), None, &name)?;
+        let each = |conversation| {
+            if selection.takes(&conversation) {
+                printed += reader.conversation(conversation)?;
+            }
+            Ok(())
+        };
+        conversation::read(file, each).with_context(|| format!("cannot render {name}"))?;
     }
+    selection.finish(&name)?;
+    ensure!(printed > 0, "{name} holds no message to show");
     reader.document.finish()
 }
 
@@ -74,41 +87,50 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Adds the turns of its current branch, and counts them.
     fn conversation(&mut self, conversation: Conversation) -> Result<usize> {
-        let title = conversation.title.as_deref().filter(|title| !title.trim().is_empty());
-        let is_wanted =
-            |text: &String| title.is_some_and(|title| title.to_lowercase().contains(&text.to_lowercase()));
-        if !self.args.document.conversation.as_ref().is_none_or(is_wanted) {
-            return Ok(0);
-        }
         conversation.faults.iter().for_each(terminal::warn);
-        let turns: Vec<_> = conversation.messages.into_iter().filter(|message| message.is_visible).collect();
-        let count = turns.len();
-        if let Some(title) = title {
+        let count = conversation.messages.iter().filter(|message| message.is_visible).count();
+        let needs_title = count > 0 && (conversation.is_whole || self.document.has_title());
+        if let Some(title) = selection::title(&conversation).or(needs_title.then_some(UNTITLED)) {
             self.document.title(title)?;
         }
-        for message in turns {
+        for mut message in conversation.messages.into_iter().filter(|message| message.is_visible) {
             let is_user = message.role == "user";
             let speaker = (count > 1 || is_user).then_some(if is_user { "User" } else { "Assistant" });
+            let turn = Turn { speaker, enclosures: &std::mem::take(&mut message.enclosures) };
             self.document.make_room(&message.text)?;
             if is_user {
-                self.document.add(speaker, Content::Typed(&message.text))?;
-            } else if message.dil().is_none() {
-                self.document.add(speaker, Content::Markdown(plain(&message)))?;
+                self.document.add(turn, Content::Typed(&message.text))?;
             } else {
-                let name = format!("message {}", message.id);
-                match Response::stored(&message.text, &Value::Object(message.metadata), self.compiler) {
-                    Ok(response) => self.response(response, speaker, &name)?,
-                    Err(error) => {
-                        terminal::warn(format_args!("{name} is shown as it was written: {error}"));
-                        self.document.add(speaker, Content::Typed(&message.text))?;
-                    }
-                }
+                self.answer(message, turn)?;
             }
         }
         Ok(count)
     }
 
-    fn response(&mut self, response: Response, speaker: Option<&str>, name: &str) -> Result<()> {
+    fn answer(&mut self, message: Message, turn: Turn) -> Result<()> {
+        let name = format!("message {}", message.id);
+        if message.dil().is_none() {
+            let plain = answer::plain(&message)?;
+            if !answer::has_directive(&plain) {
+                if answer::has_components(&plain) {
+                    terminal::warn(format_args!(
+                        "{name} may be DIL, but has no program: its tags are shown as text"
+                    ));
+                }
+                return self.document.add(turn, Content::Tree(&plain, Data::default()));
+            }
+            terminal::note(format_args!("{name} is DIL with no stored program, so its source is compiled"));
+        }
+        match Response::stored(&message.text, &Value::Object(message.metadata), self.compiler) {
+            Ok(response) => self.response(response, turn, &name),
+            Err(error) => {
+                terminal::warn(format_args!("{name} is shown as it was written: {error}"));
+                self.document.add(turn, Content::Typed(&message.text))
+            }
+        }
+    }
+
+    fn response(&mut self, response: Response, turn: Turn, name: &str) -> Result<()> {
         let Response { program, fallback, saved_state, mut data } = response;
         if program.code.contains("useTheme") {
             self.document.fix_theme();
@@ -137,7 +159,8 @@ impl Reader<'_> {
             let cause = errors.iter().rfind(|error| error.kind != ErrorKind::Swallowed);
             let cause = cause.map(|error| format!(": {error}")).unwrap_or_default();
             terminal::warn(format_args!("the program of {name} failed, so its fallback is shown{cause}"));
-            return self.document.add(speaker, Content::Markdown(without_markers(&fallback)));
+            let tree = Tree::from_nodes(from_markdown(&without_markers(&fallback)))?;
+            return self.document.add(turn, Content::Tree(&tree, Data::default()));
         }
         if let [first, rest @ ..] = &errors[..] {
             let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
@@ -148,18 +171,9 @@ impl Reader<'_> {
         {
             data.set_app_data(app_data);
         }
-        match explore::explored(player.session_mut(), self.args.document.expand)? {
-            Some(tree) => self.document.add(speaker, Content::Tree(&tree, data)),
-            None => self.document.add(speaker, Content::Tree(player.session().tree(), data)),
+        match explore::explored(player.session_mut(), self.args.expands(), name) {
+            Some(tree) => self.document.add(turn, Content::Tree(&tree, data)),
+            None => self.document.add(turn, Content::Tree(player.session().tree(), data)),
         }
     }
-}
-
-/// An answer in plain Markdown. A reference says in `alt` what its marker stands for.
-fn plain(message: &Message) -> String {
-    let references =
-        message.metadata.get("content_references").and_then(Value::as_array).into_iter().flatten();
-    let said = references.filter_map(|each| each["matched_text"].as_str().zip(each["alt"].as_str()));
-    let markers = said.filter(|(marker, _)| marker.starts_with('\u{e200}'));
-    without_markers(&markers.fold(message.text.clone(), |text, (marker, alt)| text.replace(marker, alt)))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use dil_compiler::{Compiler, Output};
 use dil_host::Data;
 use dil_runtime::ViewState;
@@ -58,10 +58,11 @@ impl Response {
         Ok(Self { program, fallback: fallback.unwrap_or_default(), saved_state, data })
     }
 
-    pub fn captured(folder: &Path, compiler: &Compiler) -> Result<Self> {
-        let source = input::read_source(&folder.join("source.dil.md"))
-            .with_context(|| format!("{} is not a capture folder", folder.display()))?;
-        let file = |names: &[&str]| names.iter().map(|name| folder.join(name)).find(|path| path.exists());
+    /// Of the capture whose source is at this path.
+    pub fn captured(path: &Path, compiler: &Compiler) -> Result<Self> {
+        let source = input::read_source(path)?;
+        let file =
+            |names: &[&str]| names.iter().map(|name| path.with_file_name(name)).find(|path| path.exists());
         let text = |names| file(names).map(|path| input::read_text(&path, input::DOCUMENT)).transpose();
         let object =
             |name| file(&[name]).map(|path| input::read_json::<Map<String, Value>>(&path)).transpose();

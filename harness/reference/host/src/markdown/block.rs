@@ -1,6 +1,7 @@
 //! Blocks of Markdown, and how they are put together.
 
 use super::inline::{self, Inline};
+use super::outline;
 
 /// The longest paragraph that may be joined to its neighbours.
 const SHORT_BYTES: usize = 160;
@@ -14,6 +15,9 @@ pub(super) enum Block {
     List(String, bool),
     /// Finished Markdown, and the same content for a place that takes only one line.
     Fence(String, Inline),
+    Rule,
+    /// Where the last of some tabs ends, and the level of their headings.
+    EndOfTabs(usize),
     Other(String),
 }
 
@@ -24,6 +28,10 @@ pub(super) struct Blocks {
     line: Vec<Inline>,
     /// Whether all goes on one line, so that white space at its ends is kept.
     is_one_line: bool,
+    /// Whether the next inline starts a line.
+    has_ended_line: bool,
+    /// The level of the heading that the next block falls under, or 0.
+    pub section: usize,
 }
 
 impl Blocks {
@@ -32,21 +40,29 @@ impl Blocks {
     }
 
     pub fn push(&mut self, inline: Inline) {
+        if std::mem::take(&mut self.has_ended_line) {
+            self.line.push(if self.is_one_line { Inline::Gap } else { Inline::text("\n") });
+        }
         self.line.push(inline);
     }
 
     pub fn extend(&mut self, inlines: Vec<Inline>) {
-        self.line.extend(inlines);
+        inlines.into_iter().for_each(|inline| self.push(inline));
     }
 
     /// Adds content in brackets, unless it is blank.
     pub fn bracketed(&mut self, open: &'static str, content: Vec<Inline>, close: &'static str) {
         if !inline::is_blank(&content) {
-            self.line.extend([Inline::Gap, Inline::Bracketed(open, content, close), Inline::Gap]);
+            self.extend(vec![Inline::Gap, Inline::Bracketed(open, content, close), Inline::Gap]);
         }
     }
 
+    pub fn end_line(&mut self) {
+        self.has_ended_line = !self.line.is_empty();
+    }
+
     pub fn end_paragraph(&mut self) {
+        self.has_ended_line = false;
         if self.is_one_line {
             return self.line.push(Inline::Gap);
         }
@@ -65,6 +81,10 @@ impl Blocks {
             }
             Block::Paragraph(content) | Block::Heading(_, content) if inline::is_blank(&content) => {}
             Block::List(text, _) | Block::Other(text) if text.is_empty() => {}
+            Block::Heading(level, _) => {
+                self.section = level;
+                self.done.push(block);
+            }
             block => self.done.push(block),
         }
     }
@@ -85,6 +105,7 @@ impl Block {
             Self::Paragraph(content) | Self::Heading(_, content) => content,
             Self::Choice(mark, label) => [Inline::text(mark), Inline::Gap].into_iter().chain(label).collect(),
             Self::Fence(_, inline) => vec![inline],
+            Self::Rule | Self::EndOfTabs(_) => Vec::new(),
             Self::List(markdown, _) | Self::Other(markdown) => {
                 vec![Inline::Markup(markdown.replace('\n', "<br>"))]
             }
@@ -100,7 +121,7 @@ impl Block {
 pub(super) fn join(blocks: Vec<Block>, is_item: bool) -> String {
     let mut markdown = String::new();
     let (mut follows_choice, mut follows_list, mut follows_paragraph) = (false, false, false);
-    for block in with_labels(blocks) {
+    for block in with_labels(outline::with_ends_of_tabs(blocks)) {
         let is_choice = matches!(block, Block::Choice(..));
         let is_list = is_choice || matches!(block, Block::List(..));
         markdown.push_str(match block {
@@ -131,6 +152,7 @@ pub(super) fn join(blocks: Vec<Block>, is_item: bool) -> String {
                     inline::write(&label, "  \n  ")
                 )
             }
+            Block::Rule | Block::EndOfTabs(_) => "---".to_owned(),
             Block::List(text, _) | Block::Fence(text, _) | Block::Other(text) => text,
         };
     }
@@ -153,6 +175,7 @@ fn with_labels(blocks: Vec<Block>) -> Vec<Block> {
 
 /// The cells of a row: one line, if each is a short paragraph and only the first has a box.
 pub(super) fn side_by_side(cells: Vec<Vec<Block>>) -> Vec<Block> {
+    let cells = with_signs(cells);
     let fits = |(index, cell): (usize, &Vec<Block>)| match &cell[..] {
         [Block::Choice(..)] => index == 0,
         [block] => block.is_short(),
@@ -165,12 +188,31 @@ pub(super) fn side_by_side(cells: Vec<Vec<Block>>) -> Vec<Block> {
     let Some(mut first) = blocks.next() else { return Vec::new() };
     if let Block::Paragraph(line) | Block::Choice(_, line) = &mut first {
         for next in blocks.map(Block::into_inlines) {
-            let is_apart = line.is_empty() || matches!(next[..], [Inline::Gap, Inline::Bracketed(..), ..]);
+            let is_apart = line.is_empty()
+                || matches!(next[..], [Inline::Gap, Inline::Bracketed(..) | Inline::Sign(_), ..]);
             line.push(if is_apart { Inline::Gap } else { Inline::text(" · ") });
             line.extend(next);
         }
     }
     vec![first]
+}
+
+/// Gives a cell that is only signs to the text after it.
+fn with_signs(cells: Vec<Vec<Block>>) -> Vec<Vec<Block>> {
+    let is_sign = |inline: &Inline| matches!(inline, Inline::Gap | Inline::Sign(_));
+    let mut merged: Vec<Vec<Block>> = Vec::with_capacity(cells.len());
+    for mut cell in cells {
+        if let Some([Block::Paragraph(signs)]) = merged.last_mut().map(Vec::as_mut_slice)
+            && signs.iter().all(is_sign)
+            && let Some(Block::Paragraph(text) | Block::Heading(_, text)) = cell.first_mut()
+        {
+            signs.append(text);
+            std::mem::swap(signs, text);
+            merged.pop();
+        }
+        merged.push(cell);
+    }
+    merged
 }
 
 /// Blocks as the lines of one paragraph, if all are short paragraphs.

@@ -15,6 +15,7 @@ const CLOSE: &str = "]";
 impl Printer<'_> {
     pub(super) fn button(&mut self, node: NodeRef, out: &mut Blocks) {
         let label = self.label(node);
+        let label = if stands_out(node) { vec![Inline::Marked(Mark::Bold, label)] } else { label };
         match node.string("href").and_then(link::web) {
             Some(url) => out.extend(vec![
                 Inline::Gap,
@@ -49,6 +50,16 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// Whether a button is the one solid one among its siblings, which is how a row of them shows its choice.
+fn stands_out(button: NodeRef) -> bool {
+    let is_other_button = |each: &NodeRef| each.name() == "button" && each.id() != button.id();
+    let mut others =
+        button.parent().into_iter().flat_map(NodeRef::children).filter(is_other_button).peekable();
+    button.string("variant") == Some("solid")
+        && others.peek().is_some()
+        && others.all(|other| other.string("variant").is_some_and(|variant| variant != "solid"))
 }
 
 pub(super) fn value(node: NodeRef, out: &mut Blocks) {

@@ -7,6 +7,8 @@ pub(super) enum Inline {
     Text(String),
     /// A space, unless there is one already or punctuation follows.
     Gap,
+    /// The character for an icon.
+    Sign(&'static str),
     Code(String),
     /// Finished Markdown.
     Markup(String),
@@ -48,13 +50,13 @@ pub(super) fn is_blank(content: &[Inline]) -> bool {
         Inline::Gap => true,
         Inline::Text(text) | Inline::Code(text) | Inline::Markup(text) => text.trim().is_empty(),
         Inline::Marked(_, content) | Inline::Bracketed(_, content, _) => descend(|| is_blank(content)),
-        Inline::Link(..) | Inline::Image(..) => false,
+        Inline::Sign(_) | Inline::Link(..) | Inline::Image(..) => false,
     })
 }
 
 pub(super) fn length(content: &[Inline]) -> usize {
     let length = |inline: &Inline| match inline {
-        Inline::Gap => 0,
+        Inline::Gap | Inline::Sign(_) => 0,
         Inline::Text(text) | Inline::Code(text) | Inline::Markup(text) | Inline::Image(text, _) => text.len(),
         Inline::Marked(_, content) | Inline::Bracketed(_, content, _) | Inline::Link(content, _) => {
             descend(|| length(content))
@@ -129,6 +131,7 @@ impl Writer {
                         }) => {}
                     Some(_) => out.push(' '),
                 },
+                Inline::Sign(sign) => out.push_str(sign),
                 Inline::Code(code) => code_span(code, &mut out),
                 Inline::Markup(markdown) => out.push_str(markdown),
                 Inline::Marked(mark, content) => self.marked(*mark, content, next, &mut out),

@@ -2,8 +2,10 @@
 
 mod block;
 mod control;
+mod icon;
 mod inline;
 mod marker;
+mod outline;
 mod table;
 mod widget;
 
@@ -15,11 +17,13 @@ pub use self::marker::without_markers;
 use crate::data::SLOT;
 use crate::lower::lowered;
 use crate::props::{Component, Props};
+use crate::tabs::TABS;
 use crate::{Data, Host, Widget, descend, link};
 
-pub(crate) fn print(host: &Host, tree: &Tree, data: &Data) -> String {
+pub(crate) fn print(host: &Host, tree: &Tree, data: &Data, under_level: usize) -> String {
     let mut printer = Printer { host, data, allows_headings: true, is_in_table: false, chosen_radio: None };
-    let markdown = marker::printable(&block::join(printer.blocks(tree.root()), false));
+    let blocks = outline::ranked_under(under_level, printer.blocks(tree.root()));
+    let markdown = marker::printable(&block::join(blocks, false));
     if markdown.is_empty() { markdown } else { markdown + "\n" }
 }
 
@@ -67,7 +71,27 @@ impl Printer<'_> {
     }
 
     fn content(&mut self, node: NodeRef, out: &mut Blocks) {
-        node.content().for_each(|child| self.node(child, out));
+        if let Some(label) = icon::spoken(node) {
+            out.push(Inline::text(label));
+        } else if is_column(node) {
+            self.column(node.content(), out);
+        } else {
+            node.content().for_each(|child| self.node(child, out));
+        }
+    }
+
+    /// Components that follow one another in a column have a line each, even those that could share one.
+    fn column<'n>(&mut self, children: impl Iterator<Item = NodeRef<'n>>, out: &mut Blocks) {
+        let mut follows_component = false;
+        for child in children {
+            match child.text() {
+                Some(text) if text.trim().is_empty() => {}
+                Some(_) => follows_component = false,
+                None if std::mem::replace(&mut follows_component, true) => out.end_line(),
+                None => {}
+            }
+            self.node(child, out);
+        }
     }
 
     fn node(&mut self, node: NodeRef, out: &mut Blocks) {
@@ -86,6 +110,7 @@ impl Printer<'_> {
 
     fn native(&mut self, node: NodeRef, out: &mut Blocks) {
         match node.name() {
+            "col" if node.is(TABS) => self.tabs(node, out),
             "text" | "caption" | "label" | "shimmer-text" => self.text(node, out),
             "title" => self.title(node, out),
             "bold" => out.push(Inline::Marked(Mark::Bold, self.inlines(node))),
@@ -102,7 +127,7 @@ impl Printer<'_> {
             }
             "blockquote" | "popover-content" => out.block(block::quote(self.blocks(node))),
             "divider" if node.parent().is_some_and(|parent| parent.parent().is_none()) => {
-                out.block(Block::Other("---".into()))
+                out.block(Block::Rule)
             }
             "divider" | "spacer" => out.end_paragraph(),
             "row" => self.row(node, out),
@@ -118,7 +143,11 @@ impl Printer<'_> {
                 control::value(node, out);
             }
             "checkbox" | "radio" | "radio-group" => self.choice(node, out),
-            "icon" | "favicon" | "celebration" | "pulse-indicator" | "loading-indicator" => {}
+            "icon" => match icon::spoken(node) {
+                Some(label) => out.extend(vec![Inline::Gap, Inline::text(label), Inline::Gap]),
+                None => icon::print(node, out),
+            },
+            "favicon" | "celebration" | "pulse-indicator" | "loading-indicator" => {}
             "loading" | "loading-block" => out.block(Block::Paragraph(self.label(node))),
             "svg" => widget::drawing(node, out),
             "image" | "search-image" | "AsyncImage" | "AsyncImageGroup" | "youtube" | "lottie" => {
@@ -167,16 +196,11 @@ impl Printer<'_> {
         }
     }
 
-    fn title(&mut self, node: NodeRef, out: &mut Blocks) {
-        let content = self.inlines(node);
-        out.block(match self.allows_headings && !node.is("tabularNums") {
-            true => Block::Heading(node.heading_level(), content),
-            false => Block::Paragraph(vec![Inline::Marked(Mark::Bold, content)]),
-        });
-    }
-
     /// A row of short texts is one line. Anything more is printed as a column.
     fn row(&mut self, node: NodeRef, out: &mut Blocks) {
+        if let Some(label) = icon::spoken(node) {
+            return out.block(Block::Paragraph(vec![Inline::text(label)]));
+        }
         let mut cells: Vec<Vec<Block>> = Vec::new();
         let children: Vec<_> = node.content().collect();
         for run in children.chunk_by(|left, right| left.text().is_some() && right.text().is_some()) {
@@ -229,6 +253,13 @@ impl Printer<'_> {
         let items = node.parts().map(item).collect();
         out.block(block::list(items, (node.string("marker") == Some("number")).then_some(start)));
     }
+}
+
+fn is_column(node: NodeRef) -> bool {
+    matches!(
+        node.name(),
+        "box" | "col" | "card" | "form" | "grid" | "grid-item" | "flow-item" | "carousel-item" | "pressable"
+    )
 }
 
 fn is_textual(node: NodeRef) -> bool {

@@ -27,10 +27,16 @@ impl Printer<'_> {
         let mut grid = Grid::default();
         // For each column, how many more rows a cell above covers.
         let mut covered: Vec<usize> = Vec::new();
+        // Where the next row is set in the same way, heavy type marks no head.
+        let mut is_heavy = rows.clone().map(|(row, _)| is_all_heavy(row));
+        let has_heavy_head = is_heavy.next() == Some(true) && is_heavy.next() == Some(false);
         for (row, is_head) in rows {
             let cells: Vec<_> = if row.name() == "table-row" { row.parts().collect() } else { vec![row] };
             if grid.rows.is_empty() {
-                grid.has_head = is_head || row.is("header") || cells.iter().all(|cell| cell.is("header"));
+                grid.has_head = is_head
+                    || has_heavy_head
+                    || row.is("header")
+                    || cells.iter().all(|cell| cell.is("header"));
             }
             let mut line = Vec::from_iter(row.label("label").map(|label| cell_text(&[Inline::text(label)])));
             for cell in cells {
@@ -76,6 +82,23 @@ impl Printer<'_> {
         let rules = std::iter::once("---").chain(chart.series.iter().map(|_| "--:")).collect();
         out.block(Grid { rows, rules, has_head: true }.into_block());
     }
+}
+
+/// Whether a row has text, and all of it is heavier than usual.
+fn is_all_heavy(row: NodeRef) -> bool {
+    let is_heavy = |each: NodeRef| {
+        each.name() == "bold"
+            || each.is("strong")
+            || each.one_of("weight", &["medium", "semibold", "bold"]).is_some()
+    };
+    let is_in_heavy = |text: NodeRef| {
+        std::iter::successors(text.parent(), |each| each.parent())
+            .take_while(|each| each.id() != row.id())
+            .any(is_heavy)
+    };
+    let mut texts =
+        row.descendants().filter(|each| each.text().is_some_and(|text| !text.trim().is_empty())).peekable();
+    texts.peek().is_some() && texts.all(is_in_heavy)
 }
 
 #[derive(Default)]
