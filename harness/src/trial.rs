@@ -239,7 +239,7 @@ impl<'a> Trial<'a> {
     pub fn run(&mut self, request: &RunRequest) -> Result<Vec<Frame>, Fault> {
         self.question = Some(Question::Run(request.clone()));
         if self.identity().does(Stage::Run) {
-            let request = with_programs(request, self.reference)?;
+            let request = with_programs(request, self.reference, true)?;
             return frames(self.subject, &request);
         }
         if request.steps.iter().any(|step| matches!(step.action, Action::Program(_))) {
@@ -248,14 +248,21 @@ impl<'a> Trial<'a> {
         if self.identity().does(Stage::Render) {
             return frames(self.subject, request);
         }
-        let request = with_programs(request, self.declared(Stage::Compile)?)?;
+        let has_app_data = self.has_app_data();
+        let request = with_programs(request, self.declared(Stage::Compile)?, has_app_data)?;
         frames(self.reference, &request)
     }
 
     /// Runs a scenario on the reference alone, to learn what a source draws or which controls it has.
     pub fn run_on_reference(&mut self, request: &RunRequest) -> Result<Vec<Frame>, Fault> {
-        let request = with_programs(request, self.reference)?;
+        let has_app_data = self.has_app_data();
+        let request = with_programs(request, self.reference, has_app_data)?;
         frames(self.reference, &request)
+    }
+
+    /// A compiler that does not declare `appData` runs without it, and so must the reference that it is held against.
+    fn has_app_data(&self) -> bool {
+        self.runs() || self.has(Feature::Metadata)
     }
 
     fn runs(&self) -> bool {
@@ -268,12 +275,17 @@ impl<'a> Trial<'a> {
 }
 
 /// The request with each source compiled.
-fn with_programs(request: &RunRequest, compiler: &mut dyn Implementation) -> Result<RunRequest, Fault> {
+fn with_programs(
+    request: &RunRequest,
+    compiler: &mut dyn Implementation,
+    has_app_data: bool,
+) -> Result<RunRequest, Fault> {
     let mut request = request.clone();
     for step in &mut request.steps {
         let partial = matches!(step.action, Action::PartialSource(_));
         if let Action::Source(source) | Action::PartialSource(source) = &mut step.action {
-            let compiled = compiler.compile(&CompileRequest::new(std::mem::take(source), partial))?;
+            let mut compiled = compiler.compile(&CompileRequest::new(std::mem::take(source), partial))?;
+            compiled.app_data = compiled.app_data.filter(|_| has_app_data);
             step.action = Action::Program(compiled.into());
         }
     }

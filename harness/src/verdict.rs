@@ -158,12 +158,15 @@ impl Fault {
 
     /// The fault as a log records it. Only the first line of a message is its cause, and failures are grouped by it.
     pub fn into_difference(self) -> Difference {
+        let is_rejected = matches!(self, Self::Rejected(_));
         let (check, message) = match self {
             Self::Wrong(difference) => return *difference,
             other => (other.outcome().to_string(), other.to_string()),
         };
         let (cause, detail) = message.trim().split_once('\n').unwrap_or((message.trim(), ""));
-        Difference::new(&check, cause).between("", detail)
+        // The numbers in an implementation's own message are mostly positions, which differ from case to case.
+        let general = if is_rejected { without_numbers(cause) } else { cause.to_owned() };
+        Difference::new(&check, &general).between("", if general == cause { detail } else { message.trim() })
     }
 
     /// Says where a wrong answer is. See [`Difference::at`].
@@ -173,6 +176,14 @@ impl Fault {
             other => other,
         }
     }
+}
+
+/// The text with `N` for each number that is not part of a name.
+fn without_numbers(text: &str) -> String {
+    let characters: Vec<_> = text.chars().collect();
+    let is_in_word = |character: &char| character.is_ascii_alphanumeric() || *character == '_';
+    let runs = characters.chunk_by(|left, right| is_in_word(left) == is_in_word(right));
+    runs.flat_map(|run| if run.iter().all(char::is_ascii_digit) { &['N'][..] } else { run }).collect()
 }
 
 impl From<Difference> for Fault {

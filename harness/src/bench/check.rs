@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::workload::{self, Workload};
 use crate::checks::compile::tree;
 use crate::implementation::Reference;
-use crate::protocol::{Compiled, Encoded, Frame, Replayed};
+use crate::protocol::{Compiled, Encoded, Frame, Replayed, read_shape};
 use crate::verdict::{Difference, Fault};
 
 impl Workload {
@@ -48,14 +48,8 @@ impl Workload {
     }
 }
 
-fn read<T: DeserializeOwned>(mut result: Value) -> Result<T, Fault> {
-    // In many languages, `null` is how a field is left out.
-    if let Some(fields) = result.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    serde_json::from_value(result).map_err(|error| {
-        Difference::new("time", format_args!("the result has the wrong shape: {error}")).into()
-    })
+fn read<T: DeserializeOwned>(result: Value) -> Result<T, Fault> {
+    read_shape(result).map_err(Fault::Crash)
 }
 
 fn same_text(due: &[Value], given: &[Value]) -> Result<(), Fault> {

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::implementation::{Implementation, Reference};
 use crate::protocol::{EncodeRequest, Encoding, Feature, Identity, Stage, TimeRequest};
+use crate::report::excerpt;
 use crate::verdict::Fault;
 
 const WORKS: [Work; 7] = [
@@ -66,7 +67,7 @@ struct Log {
     sizes: Vec<f64>,
     bytes_sent: Vec<f64>,
     peak_memory: Option<usize>,
-    problems: BTreeMap<Work, String>,
+    problems: BTreeMap<Work, Problem>,
 }
 
 /// What one contender is asked about one source.
@@ -205,7 +206,15 @@ impl Turn<'_> {
     /// The times of one work, if they count.
     fn sample(&mut self, work: Work, request: &TimeRequest, log: &mut Log) -> Option<Vec<f64>> {
         let Self { workload, reference, .. } = self;
-        let (micros, verdict) = match stopwatch::time(self.subject, request) {
+        let timed = stopwatch::time(self.subject, request).or_else(|fault| match work {
+            // The lead-in is not the input, so a fault in it is not held against the input.
+            Work::Compile => {
+                stopwatch::time(self.subject, &TimeRequest::Compile(vec![workload.source.clone()]))
+            }
+            _ => Err(fault),
+        });
+        let was_timed = timed.is_ok();
+        let (micros, verdict) = match timed {
             Ok(timed) => {
                 let verdict = match work {
                     Work::Compile | Work::CompileTicks | Work::Tokens => {
@@ -225,7 +234,11 @@ impl Turn<'_> {
         };
         match verdict {
             Ok(()) | Err(Fault::Unsupported(_)) => {}
-            Err(fault) => drop(log.problems.insert(work, fault.to_string())),
+            Err(fault) => {
+                let difference = excerpt::narrow(fault.into_difference());
+                log.problems
+                    .insert(work, Problem { work, difference, withheld: was_timed && micros.is_none() });
+            }
         }
         micros
     }
@@ -280,11 +293,7 @@ impl Log {
             replay_ms: total_ms(Work::Replay),
             peak_memory_bytes: self.peak_memory,
             conformance: contender.conformance.clone(),
-            problems: self
-                .problems
-                .iter()
-                .map(|(&work, cause)| Problem { work, cause: cause.clone() })
-                .collect(),
+            problems: self.problems.values().cloned().collect(),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! What a benchmark found: the JSON that `dil bench --json` prints.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{CADENCE, Samples};
 use crate::protocol::Stage;
 use crate::run::score::{Row, Tally};
+use crate::verdict::Difference;
 
 /// An implementation's scores, by stage and evidence level.
 pub type Conformance = BTreeMap<Stage, Row>;
@@ -120,7 +120,10 @@ pub struct Problem {
     /// Which.
     pub work: Work,
     /// How.
-    pub cause: String,
+    #[serde(flatten)]
+    pub difference: Difference,
+    /// Whether it has a time that is left out because its result is wrong.
+    pub withheld: bool,
 }
 
 /// The things that are timed, in the order taken: each meets the text before any that could gain from a cache.
@@ -231,12 +234,6 @@ impl Growth {
             first_render: tenfold(|result| result.first_render_us),
             peak_memory: tenfold(|result| result.peak_memory_bytes.map(|bytes| bytes as f64)),
         }
-    }
-}
-
-impl fmt::Display for Work {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(formatter)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod capture;
 mod file;
+mod hint;
 mod load;
 mod select;
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::{Case, CaseInfo};
+use super::{Case, CaseInfo, hint};
 use crate::protocol::Stage;
 use crate::spec::Evidence;
 
@@ -41,20 +41,23 @@ impl Selection {
         if let Some(pair) = cases.windows(2).find(|pair| pair[0].info.id == pair[1].info.id) {
             bail!("two cases have the id {}", pair[0].info.id);
         }
-        let compile = |patterns: &[String], globs: fn(&str) -> Vec<String>, test: Test| {
+        let compile = |patterns: &[String], globs: fn(&str) -> Vec<String>, test: Test, hint: Hint| {
             let sets = patterns.iter().map(|pattern| {
                 let set = glob_set(&globs(pattern))?;
-                ensure!(cases.iter().any(|case| test(&set, &case.info)), "no case matches `{pattern}`");
+                if !cases.iter().any(|case| test(&set, &case.info)) {
+                    let hint = hint(pattern, &cases).map(|hint| format!(": {hint}"));
+                    bail!("no case matches `{pattern}`{}", hint.unwrap_or_default());
+                }
                 Ok(set)
             });
             sets.collect::<Result<Vec<_>>>()
         };
         let by_id: Test = |set, case| set.is_match(&case.id);
         let by_rule: Test = |set, case| case.rules.iter().any(|rule| set.is_match(rule));
-        let mut wanted = compile(&self.patterns, whole_parts, by_id)?;
-        wanted.extend(compile(&self.ids, |id| vec![globset::escape(id)], by_id)?);
-        let skipped = compile(&self.skip, whole_parts, by_id)?;
-        let rules = compile(&self.rules, |rule| vec![rule.to_owned()], by_rule)?;
+        let mut wanted = compile(&self.patterns, whole_parts, by_id, hint::for_id)?;
+        wanted.extend(compile(&self.ids, |id| vec![globset::escape(id)], by_id, hint::for_id)?);
+        let skipped = compile(&self.skip, whole_parts, by_id, hint::for_id)?;
+        let rules = compile(&self.rules, |rule| vec![rule.to_owned()], by_rule, hint::for_rule)?;
 
         cases.retain(|Case { info, .. }| {
             (wanted.is_empty() || wanted.iter().any(|set| by_id(set, info)))
@@ -69,6 +72,7 @@ impl Selection {
 }
 
 type Test = fn(&GlobSet, &CaseInfo) -> bool;
+type Hint = fn(&str, &[Case]) -> Option<String>;
 
 fn whole_parts(pattern: &str) -> Vec<String> {
     let pattern = pattern.trim_matches('/');

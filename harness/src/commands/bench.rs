@@ -12,7 +12,7 @@ use dil_generator::Shape;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::report::print_styled;
-use super::test::{adapter_candidates, seconds};
+use super::test::{adapter_candidates, check_quotes, seconds};
 use super::{CompilerOptions, Status};
 use crate::bench::{Conformance, Contender, Input, Plan};
 use crate::implementation::{Reference, Restarts};
@@ -75,6 +75,7 @@ fn shape() -> impl TypedValueParser<Value = Shape> {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
+    check_quotes(&args.adapters, &args.files)?;
     let compiler = args.options.compiler()?;
     let inputs = args.inputs(&compiler)?;
     // The reference is an adapter too, so that it has a fresh process and a memory of its own like the others.
@@ -146,10 +147,11 @@ impl Args {
     }
 }
 
-/// Its scores on the cases that bind any implementation, in the stages that are timed.
+/// Its scores on the cases that bind any implementation, in the stages that it declares and that are timed.
 fn score(candidate: &Candidate, compiler: &Compiler) -> Result<Conformance> {
     let mut cases = case::load_builtin(compiler)?;
-    cases.retain(|case| case.info.evidence < Evidence::Chosen && case.info.stage != Stage::Sandbox);
+    let is_timed = |stage| stage != Stage::Sandbox && candidate.entrant.identity.claims(stage);
+    cases.retain(|case| case.info.evidence < Evidence::Chosen && is_timed(case.info.stage));
     let plan = run::Plan {
         candidates: std::slice::from_ref(candidate),
         cases: &cases,

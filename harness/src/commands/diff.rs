@@ -8,8 +8,9 @@ use anyhow::Result;
 use super::Status;
 use super::report::print_styled;
 use crate::report::{count, terminal};
-use crate::run::baseline::{ChangeKind, changes_between};
+use crate::run::baseline::{ChangeKind, Comparison, compare};
 use crate::run::log::Run;
+use crate::terminal::note;
 
 /// List the cases that changed between two runs. Exits with 1 if one that binds got worse
 #[derive(clap::Args)]
@@ -30,23 +31,21 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let (old, new) = (Run::read(&[args.old])?, Run::read(&[args.new])?);
-    let changes = changes_between(&old, &new)?;
-    let binds = |name: &str, id: &str| {
-        let entrant = new.header.implementations.iter().find(|entrant| entrant.name == name);
-        entrant
-            .zip(new.header.cases.iter().find(|case| case.id == id))
-            .is_some_and(|(entrant, case)| entrant.is_bound_by(case))
-    };
-    let worse = changes
-        .iter()
-        .filter(|each| each.kind <= ChangeKind::LoweredRung && binds(&each.implementation, &each.case));
-    let worse = worse.count();
+    let Comparison { changes, shared, only_old, only_new } = compare(&old, &new)?;
+    let worse = changes.iter().filter(|each| each.binds && each.kind <= ChangeKind::LoweredRung).count();
+    if only_old + only_new > 0 {
+        note(format_args!(
+            "not compared: {} only in the earlier run, and {only_new} only in the later",
+            count(only_old, "case")
+        ));
+    }
     print_styled(out, |out| {
         if args.json {
             return writeln!(out, "{}", serde_json::json!(changes));
         }
         terminal::write_changes(out, &changes)?;
-        writeln!(out, "{}, {worse} for the worse among the cases that bind", count(changes.len(), "change"))
+        let (changes, shared) = (count(changes.len(), "change"), count(shared, "shared case"));
+        writeln!(out, "{changes} in {shared}, {worse} for the worse among those that bind")
     })?;
     Ok(if worse == 0 { Status::Success } else { Status::ChecksFailed })
 }

@@ -12,7 +12,7 @@ use crate::bench::Results;
 use crate::report::terminal::{self, Show};
 use crate::report::{self, Format, count};
 use crate::run::baseline::Baseline;
-use crate::run::log::Run;
+use crate::run::log::{Header, Run};
 use crate::terminal::{note, warn};
 
 /// Make reports from run logs, merging shards and putting implementations side by side
@@ -57,6 +57,7 @@ pub struct Reporting {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let baseline = args.reporting.read_baseline()?;
     let mut run = Run::read(&args.logs)?;
+    args.reporting.check_baseline(baseline.as_ref(), &run.header)?;
     run.speed = args.bench.as_deref().map(Results::read).transpose()?.or(run.speed);
     if let Some(folder) = &args.reporting.report {
         let path = folder.join(report::LOG_FILE);
@@ -74,6 +75,12 @@ impl Reporting {
         let existing =
             self.write_baseline.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
         self.baseline.as_ref().or(existing).map(|path| Baseline::read(path)).transpose()
+    }
+
+    /// Fails if a baseline that is to be compared with is not of these implementations.
+    pub fn check_baseline(&self, baseline: Option<&Baseline>, header: &Header) -> Result<()> {
+        let compared = baseline.filter(|_| self.baseline.is_some());
+        compared.map_or(Ok(()), |baseline| baseline.check_names(&header.implementations))
     }
 
     /// Writes the reports, and says whether the run passed.

@@ -104,6 +104,11 @@ impl Identity {
         self.stages.contains(&stage)
     }
 
+    /// Whether a stage's score is its own to show: it declares the stage, or `render`, which stands for two.
+    pub fn claims(&self, stage: Stage) -> bool {
+        self.does(stage) || (self.does(Stage::Render) && matches!(stage, Stage::Compile | Stage::Run))
+    }
+
     /// Whether it declares the feature.
     pub fn has(&self, feature: Feature) -> bool {
         self.features.contains(&feature)

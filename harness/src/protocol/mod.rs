@@ -5,6 +5,7 @@
 mod compile;
 mod hello;
 mod run;
+mod shape;
 mod stream;
 mod time;
 mod wire;
@@ -12,6 +13,7 @@ mod wire;
 pub use compile::*;
 pub use hello::*;
 pub use run::*;
+pub(crate) use shape::read_shape;
 pub use stream::*;
 pub use time::*;
 pub use wire::*;

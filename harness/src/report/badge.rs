@@ -1,10 +1,11 @@
-//! SVG badges: one for each implementation and binding evidence level, with the stages that it supports.
+//! SVG badges: one for each implementation and binding evidence level, with the stages that it declares.
 
 use std::collections::HashSet;
 
 use maud::html;
 
 use crate::run::log::Run;
+use crate::run::score::Tally;
 use crate::spec::Evidence;
 
 /// Each badge's file name and text.
@@ -20,10 +21,20 @@ pub(super) fn render_all(run: &Run) -> Vec<(String, String)> {
         }
         for level in score.levels.keys().filter(|&&level| level < Evidence::Chosen) {
             let stages = score.stages.iter().filter_map(|(stage, row)| Some((stage, *row.get(level)?)));
-            let stages: Vec<_> = stages.filter(|(_, tally)| tally.is_supported()).collect();
-            let Some(worst) = stages.iter().map(|(_, tally)| tally.percent()).min() else { continue };
-            let message: Vec<_> =
-                stages.iter().map(|(stage, tally)| format!("{stage} {}%", tally.percent())).collect();
+            let stages: Vec<_> = stages
+                .filter(|(stage, tally)| score.entrant.identity.claims(**stage) && tally.is_supported())
+                .collect();
+            // The colour tells of failures, and a case that is unsupported is not one.
+            let answered =
+                |tally: &Tally| Tally { total: tally.total - tally.unsupported, unsupported: 0, ..*tally };
+            let Some(worst) = stages.iter().map(|(_, tally)| answered(tally).percent()).min() else {
+                continue;
+            };
+            let message = stages.iter().map(|(stage, tally)| match tally.unsupported_in_words() {
+                Some(unsupported) => format!("{stage} {}% ({unsupported})", tally.percent()),
+                None => format!("{stage} {}%", tally.percent()),
+            });
+            let message: Vec<_> = message.collect();
             let colour = match worst {
                 100 => "#1a7f37",
                 80.. => "#6b7a00",

@@ -56,7 +56,10 @@ fn table(scores: &[Score]) -> String {
         for level in row.keys() {
             let cells =
                 scores.iter().map(|score| match score.stages.get(stage).and_then(|row| row.get(level)) {
-                    Some(tally) if tally.is_supported() => format!("{tally} ({}%)", tally.percent()),
+                    Some(tally) if tally.is_supported() => {
+                        let unsupported = tally.unsupported_in_words().map(|words| format!(", {words}"));
+                        format!("{tally} ({}%){}", tally.percent(), unsupported.unwrap_or_default())
+                    }
                     _ => "unsupported".to_owned(),
                 });
             rows.push([stage.to_string(), level.to_string()].into_iter().chain(cells).collect());

@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::excerpt::{self, Parting};
 use super::{LEVELS_EXPLAINED, count};
 use crate::case::CaseInfo;
+use crate::protocol::Stage;
 use crate::run::baseline::{Change, ChangeKind};
 use crate::run::log::{CaseResult, Entrant, Run};
 use crate::run::score::{Row, Score};
@@ -48,7 +49,9 @@ pub fn write(out: &mut dyn Write, run: &Run, show: Show, changes: Option<&[Chang
                 all.iter().any(|each| each.implementation == entrant.name && each.case == case.id)
             })
         };
-        for (case, result) in run.results_of(entrant).filter(|(_, result)| result.difference.is_some()) {
+        for (case, result) in
+            run.results_of(entrant).filter(|(_, result)| is_alone || result.difference.is_some())
+        {
             let is_held =
                 result.is_failure() && result.outcome != Outcome::NotRun && entrant.is_bound_by(case);
             if show == Show::All || (show == Show::Failures && (is_alone || is_held && is_news(case))) {
@@ -90,7 +93,12 @@ fn write_result(
     case: &CaseInfo,
     result: &CaseResult,
 ) -> io::Result<()> {
-    let style = if result.is_failure() && entrant.is_bound_by(case) { RED } else { YELLOW }.bold();
+    let style = match result.difference {
+        None => GREEN,
+        Some(_) if result.is_failure() && entrant.is_bound_by(case) => RED,
+        Some(_) => YELLOW,
+    }
+    .bold();
     let mut labels = vec![case.evidence.to_string()];
     labels.extend(result.rung.map(|rung| format!("reaches {rung}")));
     labels.extend((run.header.implementations.len() > 1).then(|| entrant.name.clone()));
@@ -106,6 +114,7 @@ fn write_result(
     if let Some(difference) = &result.difference {
         write_difference(out, "  ", difference, if is_alone { SHOWN_ALONE } else { SHOWN })?;
     }
+    write_rules(out, "  ", run, case)?;
     if is_alone && !result.input.is_empty() {
         write_block(out, "  ", "input", &excerpt::start(&result.input, 1200))?;
     }
@@ -118,6 +127,15 @@ fn write_result(
         )?;
     }
     writeln!(out, "  {DIM}rerun{DIM:#}     {}\n", safe_line(&run.rerun(entrant, &case.id)))
+}
+
+/// The rules that a case is about, each with its page of the specification.
+fn write_rules(out: &mut dyn Write, indent: &str, run: &Run, case: &CaseInfo) -> io::Result<()> {
+    let rules = case.rules.iter().map(|id| match run.header.rules.get(id) {
+        Some(rule) => format!("{id} (docs/spec/{})", rule.page),
+        None => id.clone(),
+    });
+    writeln!(out, "{indent}{DIM}rules{DIM:#}     {}", safe_line(&rules.collect::<Vec<_>>().join(", ")))
 }
 
 /// A difference on its own, without colour.
@@ -138,27 +156,42 @@ fn write_difference(
     if !difference.place.is_empty() {
         writeln!(out, "{indent}{DIM}at{DIM:#}        {}", safe_line(&difference.place))?;
     }
-    if difference.expected.is_empty() {
-        return if difference.actual.is_empty() {
-            Ok(())
-        } else {
-            write_block(out, indent, "got", &difference.actual)
-        };
+    if difference.expected.is_empty() && difference.actual.is_empty() {
+        return Ok(());
+    }
+    if difference.expected.is_empty() && !difference.actual.trim().is_empty() {
+        return write_block(out, indent, "got", &difference.actual);
     }
     let Parting { before, expected, actual, after } = Parting::of(difference);
-    let before = safe_line(&excerpt::end(before, shown.0)).into_owned();
+    let quote = if needs_quotes(difference) { "\"" } else { "" };
+    let before = format!("{quote}{}", safe_line(&excerpt::end(before, shown.0)));
     for (label, own, style) in [("expected", expected, GREEN), ("got", actual, RED)] {
         let rest =
             shown.1.checked_sub(own.chars().count()).map(|left| excerpt::start(after, left.min(shown.0)));
         let (own, rest) = (excerpt::start(own, shown.1), rest.unwrap_or_default());
         writeln!(
             out,
-            "{indent}{DIM}{label:<10}{DIM:#}{before}{style}{}{style:#}{}",
-            safe_line(&own),
+            "{indent}{DIM}{label:<10}{DIM:#}{before}{style}{}{style:#}{}{quote}",
+            with_odd_spaces_escaped(&safe_line(&own)),
             safe_line(&rest)
         )?;
     }
     if before.len() < 8 { Ok(()) } else { writeln!(out, "{indent}{:1$}^", "", 10 + before.width()) }
+}
+
+/// Whether a reader could not otherwise see where a text ends, or that only whitespace differs.
+fn needs_quotes(difference: &Difference) -> bool {
+    let Parting { expected, actual, .. } = Parting::of(difference);
+    [&difference.expected, &difference.actual].iter().any(|text| text.is_empty() || text.trim() != *text)
+        || [expected, actual].iter().all(|own| own.trim().is_empty())
+}
+
+/// A no-break space looks like any other.
+fn with_odd_spaces_escaped(text: &str) -> String {
+    let is_odd = |character: char| character.is_whitespace() && character != ' ';
+    text.chars()
+        .map(|each| if is_odd(each) { each.escape_unicode().to_string() } else { each.to_string() })
+        .collect()
 }
 
 fn write_block(out: &mut dyn Write, indent: &str, label: &str, text: &str) -> io::Result<()> {
@@ -173,6 +206,8 @@ fn write_score(out: &mut dyn Write, score: &Score) -> io::Result<()> {
     let title = format!("{name} {}", identity.version);
     writeln!(out, "{BOLD}{}{BOLD:#} {DIM}(pass mark: {require}){DIM:#}\n", safe_line(title.trim_end()))?;
 
+    let is_borrowed =
+        |stage: &Stage, row: &Row| !identity.claims(*stage) && row.values().any(|tally| tally.is_supported());
     let width = score.areas.keys().map(|area| safe_line(area).width()).max().unwrap_or_default().max(10);
     write_table(
         out,
@@ -186,16 +221,26 @@ fn write_score(out: &mut dyn Write, score: &Score) -> io::Result<()> {
         score,
         width,
         "stage",
-        score.stages.iter().map(|(stage, row)| (stage.to_string(), row)),
+        score
+            .stages
+            .iter()
+            .map(|(stage, row)| (format!("{stage}{}", if is_borrowed(stage, row) { " *" } else { "" }), row)),
     )?;
+    if score.stages.iter().any(|(stage, row)| is_borrowed(stage, row)) {
+        writeln!(
+            out,
+            "  {DIM}* Not declared. It is tried on the cases that its other stages can answer.{DIM:#}\n"
+        )?;
+    }
 
     let ladders: Vec<_> =
         score.levels.keys().filter_map(|&level| Some((level, score.ladder(level)?))).collect();
     if let Some((_, first)) = ladders.first() {
-        let names: String = first.iter().map(|(rung, _)| format!("{rung:>8}")).collect();
+        let names: String = first.iter().map(|(rung, _)| format!("  {rung:>6}")).collect();
         writeln!(out, "  {DIM}{:<width$}{names}{DIM:#}", "rung")?;
         for (level, ladder) in &ladders {
-            let counts: String = ladder.iter().map(|(_, count)| format!("{count:>8}")).collect();
+            let counts: String =
+                ladder.iter().map(|(rung, count)| format!("  {count:>0$}", rung.len().max(6))).collect();
             writeln!(out, "  {:<width$}{counts}", level.to_string())?;
         }
         writeln!(out)?;
@@ -239,6 +284,12 @@ fn write_table<'a>(
             };
             write!(out, "{style}{text:>11}{percent:>5}{style:#}")?;
         }
+        let unsupported = row.iter().filter(|(_, tally)| tally.unsupported_in_words().is_some());
+        let unsupported: Vec<_> =
+            unsupported.map(|(level, tally)| format!("{} {level}", tally.unsupported)).collect();
+        if !unsupported.is_empty() {
+            write!(out, "  {DIM}unsupported: {}{DIM:#}", unsupported.join(", "))?;
+        }
         writeln!(out)?;
     }
     writeln!(out)
@@ -266,6 +317,9 @@ fn write_causes(out: &mut dyn Write, run: &Run, score: &Score) -> io::Result<()>
             write_difference(out, indent, &difference, SHOWN)?;
         }
         let case = cause.minimised.map_or(cause.cases[0], |minimised| &minimised.case);
+        if let Some(info) = run.header.cases.iter().find(|each| each.id == case) {
+            write_rules(out, indent, run, info)?;
+        }
         writeln!(out, "{indent}{DIM}rerun{DIM:#}     {}\n", safe_line(&run.rerun(score.entrant, case)))?;
     }
     match score.causes.len().saturating_sub(CAUSES) {
@@ -277,18 +331,20 @@ fn write_causes(out: &mut dyn Write, run: &Run, score: &Score) -> io::Result<()>
 /// Lists changes, from a baseline or between two runs.
 pub fn write_changes(out: &mut dyn Write, changes: &[Change]) -> io::Result<()> {
     let has_several = changes.iter().any(|change| change.implementation != changes[0].implementation);
-    for Change { implementation, case, kind, before, after } in changes {
+    for Change { implementation, case, kind, binds, before, after } in changes {
         let style = match kind {
+            _ if !binds => DIM,
             ChangeKind::NewFailure | ChangeKind::LoweredRung => RED,
             ChangeKind::NewPass | ChangeKind::RaisedRung => GREEN,
             _ => YELLOW,
         };
-        let statuses: Vec<_> = [before, after].into_iter().flatten().map(String::as_str).collect();
+        let statuses: Vec<_> = [before].into_iter().chain(after).map(String::as_str).collect();
         let whose = if has_several { format!(" ({implementation})") } else { String::new() };
+        let mark = if *binds { "" } else { " (chosen, does not bind)" };
         writeln!(
             out,
             "{style}{kind:<14}{style:#}{}",
-            safe_line(&format!("{case}{whose}: {}", statuses.join(" → ")))
+            safe_line(&format!("{case}{whose}: {}{mark}", statuses.join(" → ")))
         )?;
     }
     Ok(())

@@ -1,13 +1,13 @@
 //! Known failures, and what changed between two runs. A baseline changes the exit status, never a score.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::log::Run;
+use super::log::{Entrant, Run};
 use crate::input;
 use crate::verdict::Outcome;
 
@@ -31,10 +31,25 @@ pub struct Change {
     pub case: String,
     /// How it changed.
     pub kind: ChangeKind,
-    /// Its status before, if it had one.
-    pub before: Option<String>,
+    /// Whether the case may be held against the implementation.
+    pub binds: bool,
+    /// Its status before.
+    pub before: String,
     /// Its status now, if it has one.
     pub after: Option<String>,
+}
+
+/// Two runs, compared on the cases that both have.
+#[derive(Debug)]
+pub struct Comparison {
+    /// What changed among them, the worst first.
+    pub changes: Vec<Change>,
+    /// How many there are.
+    pub shared: usize,
+    /// How many only the earlier run has.
+    pub only_old: usize,
+    /// How many only the later run has.
+    pub only_new: usize,
 }
 
 /// The kinds of [`Change`], the worst first.
@@ -53,8 +68,6 @@ pub enum ChangeKind {
     NewPass,
     /// There is no longer such a case.
     Stale,
-    /// There was no such case.
-    Added,
 }
 
 impl Default for Baseline {
@@ -73,6 +86,19 @@ impl Baseline {
             "{name} is a baseline of version {version}, and this dil reads {VERSION}"
         );
         Ok(baseline)
+    }
+
+    /// Fails unless it records each of these. A missing one would be read as having passed every case.
+    pub fn check_names<'a>(&self, entrants: impl IntoIterator<Item = &'a Entrant>) -> Result<()> {
+        for Entrant { name, .. } in entrants {
+            let known: Vec<_> = self.implementations.keys().map(|name| format!("`{name}`")).collect();
+            ensure!(
+                self.implementations.contains_key(name),
+                "the baseline has no entry for `{name}` (it has {}): rename one, or use --write-baseline",
+                if known.is_empty() { "none".to_owned() } else { known.join(", ") }
+            );
+        }
+        Ok(())
     }
 
     /// Takes in a run's results. Entries that the run says nothing about are kept.
@@ -107,13 +133,13 @@ impl Baseline {
             let entries = self.implementations.get(&entrant.name).unwrap_or(&no_entries);
             for (case, result) in run.results_of(entrant).filter(|(case, _)| entrant.is_bound_by(case)) {
                 let before = entries.get(&case.id).map_or(CLEAN, String::as_str);
-                changes.extend(Change::new(&entrant.name, &case.id, Some(before), Some(&result.status())));
+                changes.extend(Change::new(&entrant.name, &case.id, true, before, Some(&result.status())));
             }
             // Only a run of every case can tell that one is gone.
             let is_gone =
                 |id: &String| !run.header.filtered && !run.header.cases.iter().any(|case| case.id == *id);
             for (id, before) in entries.iter().filter(|(id, _)| is_gone(id)) {
-                changes.extend(Change::new(&entrant.name, id, Some(before), None));
+                changes.extend(Change::new(&entrant.name, id, true, before, None));
             }
         }
         changes.sort_by_key(|change| change.kind);
@@ -122,7 +148,7 @@ impl Baseline {
 }
 
 /// What changed from one run to another. Implementations are paired by name, unless each run has only one.
-pub fn changes_between(old: &Run, new: &Run) -> Result<Vec<Change>> {
+pub fn compare(old: &Run, new: &Run) -> Result<Comparison> {
     let (before, after) = (&old.header.implementations, &new.header.implementations);
     let is_one_pair = before.len() == 1 && after.len() == 1;
     let pairs: Vec<_> = (after.iter())
@@ -130,29 +156,32 @@ pub fn changes_between(old: &Run, new: &Run) -> Result<Vec<Change>> {
         .collect();
     ensure!(!pairs.is_empty(), "the two runs have no implementation in common");
 
+    let old_ids: HashSet<_> = old.header.cases.iter().map(|case| &case.id).collect();
+    let shared = new.header.cases.iter().filter(|case| old_ids.contains(&case.id)).count();
+    ensure!(shared > 0, "the two runs have no case in common");
+
     let mut changes = Vec::new();
     for (before, after) in pairs {
-        let mut statuses: BTreeMap<_, [Option<String>; 2]> = BTreeMap::new();
-        for (side, (run, entrant)) in [(old, before), (new, after)].into_iter().enumerate() {
-            for (case, result) in run.results_of(entrant) {
-                statuses.entry(&case.id).or_default()[side] = Some(result.status());
-            }
-        }
-        changes.extend(statuses.into_iter().filter_map(|(id, [before_status, after_status])| {
-            Change::new(&after.name, id, before_status.as_deref(), after_status.as_deref())
+        changes.extend(new.results_of(after).filter_map(|(case, result)| {
+            let earlier = old.results.get(&before.name)?.get(&case.id)?.status();
+            Change::new(&after.name, &case.id, after.is_bound_by(case), &earlier, Some(&result.status()))
         }));
     }
-    changes.sort_by_key(|change| change.kind);
-    Ok(changes)
+    changes.sort_by_key(|change| (!change.binds, change.kind));
+    Ok(Comparison {
+        changes,
+        shared,
+        only_old: old_ids.len().saturating_sub(shared),
+        only_new: new.header.cases.len() - shared,
+    })
 }
 
 impl Change {
-    fn new(implementation: &str, case: &str, before: Option<&str>, after: Option<&str>) -> Option<Self> {
-        let kind = match (before, after) {
-            _ if before == after => return None,
-            (None, _) => ChangeKind::Added,
-            (_, None) => ChangeKind::Stale,
-            (Some(before), Some(after)) => match (passes(before), passes(after)) {
+    fn new(implementation: &str, case: &str, binds: bool, before: &str, after: Option<&str>) -> Option<Self> {
+        let kind = match after {
+            None => ChangeKind::Stale,
+            Some(after) if after == before => return None,
+            Some(after) => match (passes(before), passes(after)) {
                 (true, false) => ChangeKind::NewFailure,
                 (false, true) => ChangeKind::NewPass,
                 _ if height(after) < height(before) => ChangeKind::LoweredRung,
@@ -160,8 +189,15 @@ impl Change {
                 _ => ChangeKind::OtherFailure,
             },
         };
-        let (before, after) = (before.map(str::to_owned), after.map(str::to_owned));
-        Some(Self { implementation: implementation.to_owned(), case: case.to_owned(), kind, before, after })
+        let (before, after) = (before.to_owned(), after.map(str::to_owned));
+        Some(Self {
+            implementation: implementation.to_owned(),
+            case: case.to_owned(),
+            kind,
+            binds,
+            before,
+            after,
+        })
     }
 }
 
@@ -184,7 +220,6 @@ impl fmt::Display for ChangeKind {
             Self::RaisedRung => "raised rung",
             Self::NewPass => "new pass",
             Self::Stale => "no such case",
-            Self::Added => "new case",
         })
     }
 }

@@ -110,10 +110,10 @@ pub struct CaseResult {
     /// The allowances and known differences that the verdict leans on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// The start of what the implementation was last given, for a failure.
+    /// The start of what the implementation was last given, for a failure or a case that is run alone.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub input: String,
-    /// The end of what it wrote to standard error, for a failure.
+    /// The end of what it wrote to standard error, likewise.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub stderr: String,
     /// How long the case took, judging included.
@@ -189,8 +189,8 @@ impl CaseResult {
         }
     }
 
-    pub(super) fn attach(&mut self, question: Option<&Question>, stderr: String) {
-        if self.is_failure() && self.outcome != Outcome::NotRun {
+    pub(super) fn attach(&mut self, question: Option<&Question>, stderr: String, is_alone: bool) {
+        if (self.is_failure() || is_alone) && self.outcome != Outcome::NotRun {
             self.input =
                 question.map(|question| excerpt::start(&question.to_string(), 4000)).unwrap_or_default();
             self.stderr = stderr;

@@ -101,7 +101,7 @@ impl Plan<'_> {
         };
         let (findings, question) = (trial.findings, trial.question);
         let mut result = CaseResult::new(&candidate.entrant.name, &case.info.id, verdict, findings);
-        result.attach(question.as_ref(), subject.take_log());
+        result.attach(question.as_ref(), subject.take_log(), self.cases.len() == 1);
         result.micros = started.elapsed().as_micros() as u64;
         (result, question)
     }

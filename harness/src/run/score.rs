@@ -85,6 +85,11 @@ impl Tally {
         self.unsupported < self.total
     }
 
+    /// Such as `3 unsupported`, if some cases are and others are not.
+    pub fn unsupported_in_words(self) -> Option<String> {
+        (self.unsupported > 0 && self.is_supported()).then(|| format!("{} unsupported", self.unsupported))
+    }
+
     /// Whether any case went wrong.
     pub fn has_failures(self) -> bool {
         self.passed + self.unsupported < self.total
@@ -120,16 +125,23 @@ impl Score<'_> {
         Some(format!("{:.2}× the minimum ({count} for {minimum})", count as f64 / minimum.max(1) as f64))
     }
 
-    /// How many compiler cases of a level stopped at each rung, from the top, and then how many reached none.
-    pub fn ladder(&self, evidence: Evidence) -> Option<[(String, usize); 5]> {
-        let total =
-            self.stages.get(&Stage::Compile)?.get(&evidence).filter(|tally| tally.is_supported())?.total;
+    /// How many compiler cases of a level stopped at each rung, from the top; then how many reached none, and how
+    /// many are unsupported.
+    pub fn ladder(&self, evidence: Evidence) -> Option<[(String, usize); 6]> {
+        let tally = self.stages.get(&Stage::Compile)?.get(&evidence).filter(|tally| tally.is_supported())?;
         let count =
             |rung| self.rungs.get(&evidence).and_then(|rungs| rungs.get(&rung)).copied().unwrap_or_default();
         let [bytes, syntax, tree, text] =
             [Rung::Bytes, Rung::Syntax, Rung::Tree, Rung::Text].map(|rung| (rung.to_string(), count(rung)));
-        let none = ("none".to_owned(), total.saturating_sub(bytes.1 + syntax.1 + tree.1 + text.1));
-        Some([bytes, syntax, tree, text, none])
+        let none = tally.total.saturating_sub(tally.unsupported + bytes.1 + syntax.1 + tree.1 + text.1);
+        Some([
+            bytes,
+            syntax,
+            tree,
+            text,
+            ("none".to_owned(), none),
+            ("unsupported".to_owned(), tally.unsupported),
+        ])
     }
 }
 

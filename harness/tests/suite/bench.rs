@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{dil, write};
+use crate::support::{dil, edit, write};
 
 const SOURCE: &str = "{@body const [seats, setSeats] = DIL.useState(8)}\n\
     ## Team <plan>\n\n<slider min={1} max={20} value={seats} onChange={setSeats}/>\n\n{seats} seats\n";
@@ -48,6 +48,7 @@ fn generated_sizes_give_growth_and_the_page_plots_it() {
 #[test]
 fn bad_usage_is_refused() {
     dil(["bench", "no-such-file.dil.md"]).expect(2).says("no-such-file.dil.md");
+    dil(["bench", "--adapter", "node", "adapter.mjs"]).expect(2).says("needs quotes");
     dil(["bench", "--size", "0"]).expect(2).says("--size");
     dil(["bench", "--shape", "prose,prose"]).expect(2).says("given twice");
     dil(["bench", "--adapter", "no-such-program"]).expect(2).says("cannot start the adapter");
@@ -67,6 +68,31 @@ fn an_adapter_is_timed_by_round_trips_and_only_if_it_is_right() {
 
     let wrong = time(SOURCE, &[], 1);
     assert!(wrong["compile_us"].is_null() && wrong["tick_p99_us"].is_null(), "{wrong}");
-    assert_eq!(wrong["problems"][0], json!({"work": "compile", "cause": "the visible text differs"}));
+    let problem = &wrong["problems"][0];
+    assert_eq!(
+        (&problem["work"], &problem["cause"]),
+        (&json!("compile"), &json!("the visible text differs"))
+    );
     assert!(is_positive(&time(SOURCE, &["--allow-wrong"], 1)["compile_us"]));
+}
+
+#[test]
+#[ignore = "needs Node"]
+fn a_file_is_timed_whatever_becomes_of_the_warm_up_and_problems_are_told_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let adapter = folder.path().join("adapter.mjs");
+    std::fs::copy("harness/adapters/node/adapter.mjs", &adapter).unwrap();
+    edit(
+        adapter,
+        "  const paragraphs",
+        "  if (source.includes('{')) throw Error('a brace');\n  const paragraphs",
+    );
+    let time =
+        |source: &str| dil(QUICK).args(["--adapter", "node adapter.mjs", "-"]).within(&folder).stdin(source);
+
+    assert!(is_positive(&time("Plain.").args(["--json"]).expect(0).json()["results"][1]["compile_us"]));
+    let refused = time("{1}").expect(1);
+    refused.says("node-starter (compile, ticks, token by token): Error: a brace\n");
+    assert!(refused.out.matches("a brace").count() == 1 && !refused.out.contains("\\n"), "{}", refused.out);
+    time("**Bold**").expect(1).says("expected  Bold\n").says("got       **Bold**\n").says("--allow-wrong");
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use crate::support::{dil, edit, small_corpus, test_in, write};
+use crate::support::{DIL, dil, edit, small_corpus, test_in, write};
 
 fn break_golden(folder: &TempDir, new: &str) {
     edit(folder.path().join("golden/text/bold.json"), r#""strong""#, &serde_json::json!(new).to_string());
@@ -146,4 +146,73 @@ fn hostile_text_stays_text_in_every_report() {
     assert!(read("junit.xml").contains(r#"tests="4" failures="1" errors="0""#));
     assert!(read("report.md").contains("````text\n"));
     assert!(read("badge-reference-observed.svg").contains("compile 50%"));
+}
+
+#[test]
+fn a_diff_marks_what_does_not_bind_and_compares_only_shared_cases() {
+    let folder = small_corpus();
+    let adapter = shell_words::join([DIL, "adapter"]);
+    let log = |name: &str, filter: &str| {
+        test_in(&folder).args(["--adapter", &adapter, "--log", name, filter]).expect(0)
+    };
+    log("all.jsonl", "*");
+    edit(folder.path().join("golden/blank/ours.json"), "One", "Uno");
+    log("blank.jsonl", "blank");
+    log("text.jsonl", "text");
+
+    let printed = dil(["diff", "all.jsonl", "blank.jsonl"]).within(&folder).expect(0);
+    assert_eq!(
+        printed.says("2 cases only in the earlier run, and 0 only in the later").out,
+        "new failure   blank/ours: pass → fail (chosen, does not bind)\n\
+         1 change in 2 shared cases, 0 for the worse among those that bind\n"
+    );
+    dil(["diff", "text.jsonl", "blank.jsonl"]).within(&folder).expect(2).says("no case in common");
+}
+
+#[test]
+fn a_baseline_of_another_name_is_refused() {
+    let folder = small_corpus();
+    write(folder.path().join("known.json"), r#"{"version": 1, "implementations": {"other": {}}}"#);
+    test_in(&folder)
+        .args(["--baseline", "known.json"])
+        .expect(2)
+        .says("no entry for `reference` (it has `other`)");
+    test_in(&folder).args(["--write-baseline", "known.json"]).expect(0);
+    test_in(&folder).args(["--baseline", "known.json"]).expect(0);
+}
+
+#[test]
+fn a_filter_that_nearly_matches_gets_a_hint() {
+    let folder = small_corpus();
+    let hints = [
+        ("markdown.bold", "write --rule 'markdown.bold'"),
+        ("--rule markdown", "did you mean --rule 'markdown.*'?"),
+        ("--rule markdown.bolt", "did you mean --rule 'markdown.bold'?"),
+        ("blnk", "did you mean `blank`?"),
+        ("--case text/bolt", "did you mean `text/bold`?"),
+        ("--case text", "--case takes a whole id"),
+        ("--case capture/one", "with --corpus"),
+        ("--adapter node adapter.mjs", r#"--adapter "node adapter.mjs""#),
+    ];
+    for (arguments, hint) in hints {
+        test_in(&folder).args(arguments.split(' ')).expect(2).says(hint);
+    }
+}
+
+#[test]
+fn a_failure_names_its_rules_and_quotes_whitespace() {
+    let folder = small_corpus();
+    break_golden(&folder, "strong\u{a0}");
+    let printed = test_in(&folder).args(["--require", "tree"]).expect(1);
+    printed.says("differs in its whitespace").says("rules     markdown.bold (docs/spec/markdown.md)");
+    printed.says("expected  \"strong\\u{a0}\"\n").says("got       \"strong\"\n");
+}
+
+#[test]
+fn a_case_that_passes_alone_shows_its_input_and_rules() {
+    let folder = small_corpus();
+    let alone = || test_in(&folder).args(["--require", "tree", "--case", "text/plain"]).expect(0);
+    alone().says("PASS text/plain").says("input   │ Good morning.").says("rules     program.shape");
+    edit(folder.path().join("golden/text/plain.json"), "return ", "void 0;return ");
+    alone().says("reaches tree").says("input   │ Good morning.");
 }

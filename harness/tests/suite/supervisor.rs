@@ -46,7 +46,11 @@ fn each_misbehaviour_has_its_own_outcome() {
         (r#"head -c 9000 /dev/zero | tr '\0' '['; echo"#, "crash", "nests deeper"),
         (r#"echo '{"id":99,"result":{}}'"#, "crash", "wrong id"),
         (r#"echo "{\"id\":$id}""#, "crash", "no `result`"),
-        (r#"echo "{\"id\":$id,\"result\":{\"code\":7}}""#, "crash", "wrong shape"),
+        (
+            r#"echo "{\"id\":$id,\"result\":{\"code\":7}}""#,
+            "crash",
+            "`result.code` is a number, where a string is due",
+        ),
         (r#"echo "{\"id\":$id,\"error\":\"no thanks\"}""#, "rejected", "no thanks"),
         (r#"echo "{\"id\":$id,\"unsupported\":\"later\"}""#, "unsupported", "later"),
         (r#"echo "{\"id\":$id,\"result\":{\"code\":\"(\"}}""#, "fail", "not valid JavaScript"),
@@ -192,4 +196,49 @@ fn a_runtime_that_asks_for_paths_gets_them() {
     let path: Vec<_> = event["path"].as_array().unwrap().iter().map(Value::to_string).collect();
     let node = format!("/result/frames/{}/tree/{}/type", position - 1, path.join("/children/"));
     assert_eq!(reply.pointer(&node), Some(&event["type"]));
+}
+
+#[test]
+fn one_mistake_is_one_cause_and_costs_no_restart() {
+    let folder = small_corpus();
+    let mistakes = [
+        (r#"\"error\":\"no h1 at offset $id\""#, "no h1 at offset N"),
+        (
+            r#"\"result\":\"program $id\""#,
+            "a result has the wrong shape: `result` is a string, where an object is due",
+        ),
+    ];
+    for (reply, cause) in mistakes {
+        script(&folder, &format!(r#"echo "{{\"id\":$id,{reply}}}""#));
+        let report = judge(&folder).args(["--restarts", "0"]).expect(1).json();
+        let causes = report["implementations"][0]["causes"].as_array().unwrap();
+        assert_eq!(Vec::from_iter(causes.iter().map(|each| &each["cause"])), [cause]);
+        assert!(report["results"][0]["difference"]["actual"].as_str().unwrap().contains(" 2"), "{report}");
+    }
+}
+
+#[test]
+fn silence_at_the_handshake_hints_at_flushing() {
+    test_in(small_corpus().path())
+        .args(["--adapter", "sleep 60", "--timeout", "0.1"])
+        .expect(2)
+        .says("must flush");
+}
+
+#[test]
+fn what_is_not_declared_is_not_shown_as_failed() {
+    let folder = small_corpus();
+    write(folder.path().join("corpus/text/fallback.dil.md"), "Tea");
+    write(folder.path().join("corpus/text/fallback.toml"), "about = 'A case.'\nrules = ['fallback.blocks']");
+    dil(["test", "--corpus", "corpus", "--accept"]).within(&folder).expect(0);
+    script(&folder, &PASS_ON.replace("$DIL", DIL));
+    let command = dil(["test", "--corpus", "corpus", "--adapter", "sh adapter.sh", "--report", "out"]);
+    command.within(&folder).expect(0).says("66%  unsupported: 1 observed").says("stream *");
+
+    let read = |name: &str| std::fs::read_to_string(folder.path().join("out").join(name)).unwrap();
+    assert!(
+        read("badge-odd-observed.svg").contains("<title>DIL observed: compile 66% (1 unsupported)</title>")
+    );
+    assert!(read("report.md").contains("| observed | 2 | 0 | 0 | 0 | 0 | 1 |"));
+    assert_eq!(read("index.html").matches("%</strong>").count(), 1);
 }

@@ -35,7 +35,10 @@ pub(super) fn compare(
     actual: Option<&Compiled>,
     compiler: &Compiler,
 ) -> Result<Drawn, Fault> {
+    // `appData` is an output of its own. Unless it is declared, neither program is drawn with it.
+    let has_app_data = actual.is_none() || trial.has(Feature::Metadata);
     let program = |mut compiled: Compiled| {
+        compiled.app_data = compiled.app_data.filter(|_| has_app_data);
         compiled.code = syntax::with_shim(&compiled.code, compiler.library("Chart").unwrap_or_default());
         Drawable::Program(Box::new(compiled))
     };
@@ -165,6 +168,11 @@ impl Drawable {
         frame.tree = tree::normalise(&frame.tree, widgets);
         Ok(frame)
     }
+}
+
+/// What the reference's runtime first draws of a program, normalised.
+pub(crate) fn first_tree(trial: &mut Trial, compiled: &Compiled) -> Result<Vec<Value>, Fault> {
+    Ok(Drawable::Program(Box::new(compiled.clone())).draw(trial, &[])?.tree)
 }
 
 pub(crate) fn describe(event: &Event) -> String {

@@ -13,6 +13,7 @@ use crate::verdict::{Difference, Fault, Rung};
 const UUID_NOTE: &str = "UUIDs are compared up to a one-to-one renaming.";
 const SHIM_NOTE: &str = "The chart shim is compared by its name and place, not its body.";
 const FORMATTED_NOTE: &str = "The captured program was reformatted, so its syntax tree stands for its bytes.";
+const NO_CONSTANTS: &str = "the program reads constants, but the result's `constants` is missing or empty";
 
 /// Why a rung was not reached, for each one above the rung that was, from the top.
 #[derive(Default)]
@@ -94,6 +95,13 @@ fn climb(
         Err(_) if trial.settings.require > Rung::Tree => return Ok(None),
         Err(fault) => return Err(fault),
     };
+    // Without its constants a program goes wrong in a different place in each case, for one cause.
+    let lacks_constants = !expected.compiled.constants.is_empty()
+        && actual.is_some_and(|actual| actual.constants.is_empty() && actual.code.contains("useConstants"));
+    let tree = tree.map_err(|difference| match lacks_constants && text.is_err() {
+        true => Difference { cause: NO_CONSTANTS.to_owned(), ..difference },
+        false => difference,
+    });
     let rungs = [(Rung::Tree, tree), (Rung::Text, text)];
     Ok(rungs.into_iter().find_map(|(rung, result)| misses.reaches(rung, result).then_some(rung)))
 }

@@ -14,12 +14,12 @@ pub mod tree;
 use anyhow::Result;
 use dil_compiler::Compiler;
 pub use drawing::controls;
-pub(crate) use drawing::describe;
+pub(crate) use drawing::{describe, first_tree};
 pub use expect::Expect;
 pub use fields::{Expected, with_ids_in_order};
 pub use ladder::judge;
 use serde::Deserialize;
-pub(crate) use syntax::{with_program, with_shim};
+pub(crate) use syntax::{check_parses, with_program, with_shim};
 
 use crate::case::{CaseFile, Check, Source};
 use crate::protocol::{CompileRequest, Feature, Stage};

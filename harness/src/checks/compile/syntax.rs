@@ -51,7 +51,7 @@ pub(crate) fn with_program<T: Send>(code: &str, read: impl FnOnce(&Program) -> T
 }
 
 /// Fails if the code is known not to parse.
-pub(super) fn check_parses(code: &str) -> Result<(), Difference> {
+pub(crate) fn check_parses(code: &str) -> Result<(), Difference> {
     with_stack(code.len(), |allocator| parse(allocator, code).map(drop)).unwrap_or(Ok(()))
 }
 

@@ -101,9 +101,11 @@ fn compare_children(
     path.push(format!("{}[{index}]", name(due.or(given)).trim_matches('`').trim_start_matches("a ")));
     let cause = match (due, given) {
         (Some(Value::String(due)), Some(Value::String(given))) => {
-            return Err(
-                Difference::new("tree", format_args!("a string in {parent} differs")).between(due, given)
-            );
+            // These are two faults, and a shrunk input must not slip from one to the other.
+            let [due_marks, given_marks] = [due, given].map(|text| text.replace(char::is_whitespace, ""));
+            let how = if due_marks == given_marks { " in its whitespace" } else { "" };
+            return Err(Difference::new("tree", format_args!("a string in {parent} differs{how}"))
+                .between(due, given));
         }
         (Some(due), Some(given)) if due_name == given_name => {
             compare_props(&due["props"], &given["props"], &due_name)?;

@@ -49,6 +49,16 @@ impl Check for Survival {
             let new = controls(&frame.tree).into_iter().filter(|(identity, _)| used.insert(identity.clone()));
             uses.extend(new.map(|(_, event)| (*cut, vec![event])));
         }
+        if uses.is_empty() {
+            let whole = request([Action::Source(self.0.to_string())]);
+            let (due, given) = (trial.run_on_reference(&whole)?, trial.run(&whole)?);
+            same_tree(
+                "state-survival",
+                "a source with no control in view is drawn wrongly",
+                &due[0].tree,
+                &given[0].tree,
+            )?;
+        }
         while let Some((cut, events)) = uses.pop_front() {
             let place = events.iter().map(describe).collect::<Vec<_>>().join(" then ");
             let end = self.try_use(trial, cut, &events).map_err(|fault| fault.at(place))?;
@@ -71,9 +81,20 @@ impl Survival {
             request([Action::PartialSource(cut.to_owned())].into_iter().chain(used).chain([whole.clone()]));
         let mut frames = trial.run(&scenario)?;
         let end = frames.pop().unwrap_or_default();
-        if !trial.has(Feature::State) {
-            frames = trial.run_on_reference(&scenario)?;
-            frames.pop();
+        // Where nothing is seen to change, nothing can be lost: the reference says whether something should have.
+        if !trial.has(Feature::State) || !changes_state(&frames) {
+            let mut due = trial.run_on_reference(&scenario)?;
+            due.pop();
+            if has_control(&due, events) && !has_control(&frames, events) {
+                return Err(Difference::new("state-survival", "the control is not drawn").into());
+            }
+            if !trial.has(Feature::State) {
+                frames = due;
+            } else if changes_state(&due) {
+                return Err(
+                    Difference::new("state-survival", "using a control changes no saved state").into()
+                );
+            }
         }
         let [before, after]: &[Frame; 2] = frames.last_chunk().expect("there is a first step and an event");
 
@@ -99,4 +120,17 @@ impl Survival {
         }
         Ok(end.tree)
     }
+}
+
+/// Whether the last step changed the saved state.
+fn changes_state(frames: &[Frame]) -> bool {
+    frames.last_chunk().is_some_and(|[before, after]| before.state != after.state)
+}
+
+/// Whether the last event had a handler to call, in the frame before its own.
+fn has_control(frames: &[Frame], events: &[Event]) -> bool {
+    let (Some([before, _]), Some(event)) = (frames.last_chunk(), events.last()) else { return false };
+    controls(&before.tree).iter().any(|(_, each)| {
+        (&each.node_type, each.nth, &each.prop) == (&event.node_type, event.nth, &event.prop)
+    })
 }

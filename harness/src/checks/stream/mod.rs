@@ -8,6 +8,7 @@ mod replay;
 mod resume;
 mod sample;
 mod stability;
+mod substance;
 
 pub use encode::load as load_encode;
 pub use replay::load as load_replay;

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::oracle::{self, Delta, Documents};
 use super::sample::{chunks, place};
+use super::substance::check_draws;
 use crate::case::{Check, Source};
 use crate::checks::compile::with_ids_in_order;
 use crate::protocol::{CompileRequest, Compiled, EncodeRequest, Encoding, Feature, Stage};
@@ -29,14 +30,16 @@ impl Check for Session {
             return Err(Fault::lacks(stage));
         }
         let mut stream = Stream::default();
-        let mut end = 0;
+        let (mut end, mut last) = (0, None);
         let steps = chunks(&self.0, trial.settings).into_iter().map(|chunk| (chunk, false));
         for (chunk, is_final) in steps.chain((!self.0.partial).then_some(("", true))) {
             end += chunk.len();
             let streamed = trial.push(&mut stream, chunk, is_final)?;
-            compare(trial, "prefixes", &CompileRequest::new(&self.0.text[..end], !is_final), &streamed)?;
+            let request = CompileRequest::new(&self.0.text[..end], !is_final);
+            compare(trial, "prefixes", &request, &streamed)?;
+            last = Some((request, streamed));
         }
-        Ok(())
+        last.map_or(Ok(()), |(request, streamed)| check_draws(trial, &request, &streamed))
     }
 }
 
@@ -88,6 +91,11 @@ pub(super) fn check_states(
                 compiled(&message["metadata"]).map_err(|difference| at_event(difference.into()))?;
             compare(trial, "patches", &CompileRequest::new(source, !is_finished), &replayed)
                 .map_err(at_event)?;
+        }
+        if is_finished {
+            let replayed =
+                compiled(&message["metadata"]).map_err(|difference| at_event(difference.into()))?;
+            check_draws(trial, &CompileRequest::new(source, false), &replayed).map_err(at_event)?;
         }
     }
     let mut prefix = String::new();

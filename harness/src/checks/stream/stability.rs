@@ -9,9 +9,10 @@ use oxc_ast_visit::{Visit, walk};
 use serde_json::Value;
 
 use super::sample::{chunks, place, sample};
+use super::substance::check_growth_is_drawn;
 use crate::case::{Check, Source};
-use crate::checks::compile::with_program;
-use crate::protocol::Stage;
+use crate::checks::compile::{check_parses, with_program};
+use crate::protocol::{Compiled, Stage};
 use crate::trial::{Stream, Trial};
 use crate::verdict::{Difference, Fault};
 
@@ -36,19 +37,31 @@ impl Check for StableCode {
     fn judge(&self, trial: &mut Trial) -> Result<(), Fault> {
         let text = &*self.0.text;
         let endings = word_endings(text).map(|ending| (ending.start, ending.end)).collect();
-        let (mut stream, mut pushed) = (Stream::default(), 0);
+        let (mut stream, mut pushed, mut is_drawn) = (Stream::default(), 0, false);
         for (start, end) in sample(endings, &self.0, trial.settings) {
-            let before = trial.push(&mut stream, &text[pushed..start], false)?.code;
-            let after = trial.push(&mut stream, &text[start..end], false)?.code;
-            if before != after {
-                let difference =
-                    Difference::new("stable-code", "letters added to a run of text change the code");
-                return Err(difference.between(before, after).at(place(&text[..end])).into());
-            }
+            let before = trial.push(&mut stream, &text[pushed..start], false)?;
+            let after = trial.push(&mut stream, &text[start..end], false)?;
+            let locate = |fault: Fault| fault.at(place(&text[..end]));
+            check_only_constants_change(&before, &after).map_err(|difference| locate(difference.into()))?;
+            is_drawn = is_drawn
+                || check_growth_is_drawn(trial, [&text[..start], &text[..end]], [&before, &after])
+                    .map_err(locate)?;
             pushed = end;
         }
         Ok(())
     }
+}
+
+fn check_only_constants_change(before: &Compiled, after: &Compiled) -> Result<(), Difference> {
+    if before.code != after.code {
+        let difference = Difference::new("stable-code", "letters added to a run of text change the code");
+        return Err(difference.between(&before.code, &after.code));
+    }
+    check_parses(&after.code)?;
+    if before.constants == after.constants {
+        return Err(Difference::new("stable-code", "letters added to a run of text change no constant"));
+    }
+    Ok(())
 }
 
 /// The letters after the first of each word that is text. The reference's constants say which words those are:

@@ -5,10 +5,10 @@ mod record;
 
 use std::io::Write;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use dil_compiler::Compiler;
 
 use super::report::Reporting;
@@ -80,6 +80,7 @@ pub(super) fn seconds(text: &str) -> Result<Duration> {
 }
 
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
+    check_quotes(&args.adapters, &args.selection.patterns)?;
     let compiler = args.options.compiler()?;
     let baseline = args.reporting.read_baseline()?;
     let all = args.load(&compiler)?;
@@ -91,6 +92,7 @@ pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
 
     let candidates = args.candidates(&compiler)?;
     let header = record::header(&args, &candidates, &cases, cases.len() < available);
+    args.reporting.check_baseline(baseline.as_ref(), &header)?;
     let is_own = |position| args.shard.is_none_or(|shard| shard.holds(position));
     let cases: Vec<_> =
         cases.into_iter().enumerate().filter(|each| is_own(each.0)).map(|each| each.1).collect();
@@ -148,6 +150,20 @@ impl Args {
         let words = valued.flat_map(|(option, value)| [option.to_owned(), value]);
         words.chain(self.exhaustive.then(|| "--exhaustive".to_owned())).collect()
     }
+}
+
+/// Refuses `--adapter node adapter.mjs`, in which the script is taken for a pattern or a source.
+pub(super) fn check_quotes(commands: &[String], operands: &[impl AsRef<Path>]) -> Result<()> {
+    const SCRIPTS: [&str; 9] = ["cjs", "jar", "js", "mjs", "php", "py", "rb", "sh", "ts"];
+    let is_script =
+        |path: &&Path| path.extension().is_some_and(|end| SCRIPTS.iter().any(|each| end == *each));
+    if let Some((command, script)) = commands.last().zip(operands.iter().map(AsRef::as_ref).find(is_script)) {
+        bail!(
+            "an adapter's command is one argument, so it needs quotes: --adapter \"{command} {}\"",
+            script.display()
+        );
+    }
+    Ok(())
 }
 
 /// Starts each command once, and gives each implementation a name of its own.

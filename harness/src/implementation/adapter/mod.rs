@@ -53,7 +53,7 @@ impl Restarts {
     }
 }
 
-/// A supervised adapter. After any breach of the protocol its process is replaced, so that a late reply cannot
+/// A supervised adapter. When a request gets no proper reply its process is replaced, so that a late one cannot
 /// reach the next case.
 pub struct Adapter {
     launch: Launch,
@@ -69,10 +69,15 @@ impl Launch {
     /// Starts the adapter once, to learn who it is, and so that a command that cannot start is reported once.
     pub fn identify(&self) -> anyhow::Result<Identity> {
         let mut adapter = Adapter::new(self.clone(), Identity::default(), Restarts::new(0));
-        let identity = adapter.start().map_err(|fault| match adapter.take_log().trim_end() {
-            "" => anyhow!("{fault}"),
-            log => anyhow!("{fault}. Its standard error:\n{log}"),
-        });
+        let explain = |fault| match fault {
+            Fault::Timeout(message) => format!("{message} (it must flush standard output after each reply)"),
+            other => other.to_string(),
+        };
+        let identity =
+            adapter.start().map_err(explain).map_err(|fault| match adapter.take_log().trim_end() {
+                "" => anyhow!("{fault}"),
+                log => anyhow!("{fault}. Its standard error:\n{log}"),
+            });
         let checked = identity.and_then(|identity| {
             let (theirs, ours) = (identity.protocol, protocol::VERSION);
             ensure!(theirs == ours, "it speaks version {theirs} of the protocol, and this dil speaks {ours}");
@@ -153,11 +158,12 @@ impl Adapter {
         let mut line = serde_json::to_vec(&Request { id: self.last_id, call }).expect("a request is JSON");
         line.push(b'\n');
         let process = self.process.as_mut().expect("it has been started");
-        let answer = process.exchange(line, timeout).and_then(|line| read_reply(&line, self.last_id));
+        let answer = process.exchange(line, timeout).and_then(|line| read_result(&line, self.last_id));
         if matches!(answer, Err(Fault::Crash(_) | Fault::Timeout(_))) {
             self.process = None;
         }
-        answer
+        // A result of the wrong shape leaves the two sides in step, so the process stays.
+        protocol::read_shape(answer?).map_err(Fault::Crash)
     }
 
     /// Finds each event's path in the adapter's own tree, by running the steps before it.
@@ -185,6 +191,10 @@ impl Adapter {
 
 /// The result in a line that an adapter wrote, as the reply to the request with this id.
 pub fn read_reply<T: DeserializeOwned>(line: &[u8], id: u64) -> Result<T, Fault> {
+    protocol::read_shape(read_result(line, id)?).map_err(Fault::Crash)
+}
+
+fn read_result(line: &[u8], id: u64) -> Result<Value, Fault> {
     let reply: Reply = protocol::parse_line(line).map_err(|error| {
         let start: String = String::from_utf8_lossy(&line[..line.len().min(800)]).chars().take(200).collect();
         Fault::Crash(format!(
@@ -197,14 +207,7 @@ pub fn read_reply<T: DeserializeOwned>(line: &[u8], id: u64) -> Result<T, Fault>
         }
         Reply { unsupported: Some(reason), .. } => Err(Fault::Unsupported(reason)),
         Reply { error: Some(error), .. } => Err(Fault::Rejected(error)),
-        Reply { result: Some(mut result), .. } => {
-            // In many languages, `null` is how a field is left out.
-            if let Some(fields) = result.as_object_mut() {
-                fields.retain(|_, value| !value.is_null());
-            }
-            let shape = |error| Fault::Crash(format!("a result has the wrong shape: {error}"));
-            serde_json::from_value(result).map_err(shape)
-        }
+        Reply { result: Some(result), .. } => Ok(result),
         _ => Err(Fault::Crash("a reply has no `result`, `error` or `unsupported`".to_owned())),
     }
 }

@@ -24,11 +24,12 @@ pub(super) fn cards(scores: &[Score]) -> Markup {
                     }
                     div.figures {
                         // Each stage at its strongest level: a sum would let many easy cases hide one stage's failures.
-                        @for (stage, row) in &score.stages {
+                        @for (stage, row) in score.stages.iter().filter(|(stage, _)| identity.claims(**stage)) {
                             @if let Some((evidence, tally)) = row.first_key_value().filter(|(_, tally)| tally.is_supported()) {
                                 div {
                                     strong class=(tone(*tally)) { (tally.percent()) "%" }
                                     (stage) br; (level(*evidence))
+                                    @if let Some(unsupported) = tally.unsupported_in_words() { br; span.meta { (unsupported) } }
                                 }
                             }
                         }
@@ -75,7 +76,7 @@ pub(super) fn scores(scores: &[Score]) -> Markup {
                 p.keys {
                     @for (rung, meaning) in [
                         ("bytes", "the same bytes"), ("syntax", "the same syntax tree"), ("tree", "draws the same"),
-                        ("text", "the same visible text"), ("none", "none of these"),
+                        ("text", "the same visible text"), ("none", "none of these"), ("unsupported", "not tried"),
                     ] { span { i class=(rung) {} b { (rung) } " " (meaning) } }
                 }
                 div.panel { table {
@@ -96,7 +97,7 @@ fn meter(tally: Tally) -> Markup {
             div class={ "meter " (tone(tally)) } {
                 b { (tally.percent()) "%" }
                 span.track { i style={ "width:" (tally.percent()) "%" } {} }
-                span.meta { (tally) }
+                span.meta { (tally) @if let Some(unsupported) = tally.unsupported_in_words() { ", " (unsupported) } }
             }
         } @else { span.meta { "unsupported" } }
     }

@@ -1,14 +1,19 @@
 //! The tables that every report of a benchmark shows: a row for each figure, a column for each implementation.
 
-use crate::bench::{Growth, Measurement, Results, duration_in_words, size_in_words};
+use crate::bench::{Growth, Measurement, Problem, Results, Work, duration_in_words, size_in_words};
 use crate::protocol::Stage;
+use crate::report::terminal::plain;
 use crate::run::score::Tally;
+use crate::terminal::safe_line;
+
+/// Enough for a difference, or for the top of a stack trace.
+const PROBLEM_LINES: usize = 5;
 
 pub(super) struct Table {
     pub title: String,
     pub columns: Vec<String>,
     pub rows: Vec<(&'static str, Vec<Option<Cell>>)>,
-    /// Each implementation's problems.
+    /// Each implementation's problems, each in a few lines.
     pub problems: Vec<String>,
 }
 
@@ -59,11 +64,7 @@ pub(super) fn of_input(measurements: &[Measurement]) -> Table {
         };
         (label, measurements.iter().map(cell).collect())
     });
-    let problems = measurements.iter().flat_map(|each| {
-        each.problems
-            .iter()
-            .map(|problem| format!("{}, {}: {}", each.implementation, problem.work, problem.cause))
-    });
+    let problems = measurements.iter().flat_map(problems);
     let title = match &measurements[0] {
         Measurement { input, shape: None, bytes, .. } => format!("{input} ({})", size_in_words(*bytes)),
         Measurement { input, .. } => input.clone(),
@@ -71,6 +72,32 @@ pub(super) fn of_input(measurements: &[Measurement]) -> Table {
     let columns =
         measurements.iter().map(|each| each.implementation.clone() + if each.self_timed { "" } else { " *" });
     Table { title, columns: columns.collect(), rows: without_empty(rows), problems: problems.collect() }
+}
+
+/// One for each cause, under the rows that it costs.
+fn problems(measurement: &Measurement) -> Vec<String> {
+    let mut groups: Vec<(&Problem, Vec<&str>)> = Vec::new();
+    for problem in &measurement.problems {
+        let rows = match problem.work {
+            Work::Compile => "compile",
+            Work::Interactions => "first render, interaction",
+            Work::CompileTicks | Work::RunTicks => "ticks",
+            Work::Tokens => "token by token",
+            Work::Encode => "encode",
+            Work::Replay => "replay",
+        };
+        match groups.iter_mut().find(|(first, _)| first.difference.cause == problem.difference.cause) {
+            Some((_, known)) if known.contains(&rows) => {}
+            Some((_, known)) => known.push(rows),
+            None => groups.push((problem, vec![rows])),
+        }
+    }
+    let in_words = |(problem, rows): &(&Problem, Vec<&str>)| {
+        let text = plain(&problem.difference);
+        let lines: Vec<_> = text.lines().take(PROBLEM_LINES).collect();
+        format!("{} ({}): {}", safe_line(&measurement.implementation), rows.join(", "), lines.join("\n  "))
+    };
+    groups.iter().map(in_words).collect()
 }
 
 pub(super) fn of_growth(results: &Results) -> impl Iterator<Item = Table> {
@@ -118,6 +145,9 @@ pub(super) fn notes(results: &Results) -> Vec<String> {
             "* Without the timing feature: each time includes a round trip, and each tick a fresh start."
                 .to_owned(),
         );
+    }
+    if any(|each| each.problems.iter().any(|problem| problem.withheld)) {
+        notes.push("A time whose result is wrong is left out: --allow-wrong shows it.".to_owned());
     }
     notes
 }

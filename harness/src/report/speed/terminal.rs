@@ -37,8 +37,8 @@ fn write_table(out: &mut dyn Write, table: &Table) -> io::Result<()> {
         });
         writeln!(out, "  {label:LABEL$}{}", cells.collect::<Vec<_>>().join(" ").trim_end())?;
     }
-    for problem in &table.problems {
-        writeln!(out, "  {RED}{}{RED:#}", safe_line(problem))?;
+    for line in table.problems.iter().flat_map(|problem| problem.lines()) {
+        writeln!(out, "  {RED}{}{RED:#}", safe_line(line))?;
     }
     writeln!(out)
 }

@@ -6,6 +6,7 @@
 mod differ;
 mod shrink;
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 pub use differ::differ;
@@ -52,9 +53,16 @@ pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minim
         };
         let ceiling = evidence(&question);
         let deadline = Instant::now() + TIME;
+        let mut answers = HashMap::new();
         let small = shrink_question(question, &mut |smaller| {
-            let found =
-                (Instant::now() < deadline && evidence(smaller) <= ceiling).then(|| ask(smaller)).flatten();
+            if Instant::now() >= deadline {
+                return false;
+            }
+            // Each round of shrinking proposes much of what the last one did.
+            let answer = answers.entry(smaller.to_string());
+            let found = answer
+                .or_insert_with(|| (evidence(smaller) <= ceiling).then(|| ask(smaller)).flatten())
+                .clone();
             let same =
                 found.filter(|found| (&found.check, &found.cause) == (&difference.check, &difference.cause));
             same.map(|found| difference = found).is_some()
@@ -146,7 +154,8 @@ fn shrink_run(mut run: RunRequest, fails: &mut dyn FnMut(&RunRequest) -> bool) -
             }
             changed
         };
-        run = with(&shrink::text(source, &mut |text| fails(&with(text))));
+        // Each try starts two runtimes, which is too slow to go word by word.
+        run = with(&shrink::tags(source, &mut |text| fails(&with(text))));
     }
     without_steps(&mut run, fails);
     run

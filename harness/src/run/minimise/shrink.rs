@@ -3,6 +3,13 @@
 /// Past this many pieces, trying every pair costs more than it gains.
 const PAIRED_PIECES: usize = 120;
 
+/// Whether a text may be cut between two characters.
+type Boundary = fn(char, char) -> bool;
+
+const LINE: Boundary = |before, _| before == '\n';
+const TAG: Boundary = |before, after| matches!(before, '>' | '}' | '\n') || matches!(after, '<' | '{');
+const WORD: Boundary = |before, after| !(before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric());
+
 /// Removes runs of items, from the longest to single ones.
 pub(super) fn list<T: Clone>(mut items: Vec<T>, fails: &mut dyn FnMut(&[T]) -> bool) -> Vec<T> {
     let mut width = items.len() / 2;
@@ -51,15 +58,19 @@ pub(super) fn markup(pieces: Vec<String>, fails: &mut dyn FnMut(&[String]) -> bo
 /// Shrinks a source by lines, by tags and directives, and by words, until a round gains nothing.
 /// Words stay whole, so that the result still reads as DIL.
 pub(super) fn text(text: &str, fails: &mut dyn FnMut(&str) -> bool) -> String {
-    let boundaries: [fn(char, char) -> bool; 3] = [
-        |before, _| before == '\n',
-        |before, after| matches!(before, '>' | '}' | '\n') || matches!(after, '<' | '{'),
-        |before, after| !(before.is_ascii_alphanumeric() && after.is_ascii_alphanumeric()),
-    ];
+    by_boundaries(text, &[LINE, TAG, WORD], fails)
+}
+
+/// As [`text`], but not by words.
+pub(super) fn tags(text: &str, fails: &mut dyn FnMut(&str) -> bool) -> String {
+    by_boundaries(text, &[LINE, TAG], fails)
+}
+
+fn by_boundaries(text: &str, boundaries: &[Boundary], fails: &mut dyn FnMut(&str) -> bool) -> String {
     let mut text = text.to_owned();
     loop {
         let length = text.len();
-        for is_boundary in boundaries {
+        for &is_boundary in boundaries {
             text = markup(split(&text, is_boundary), &mut |pieces| fails(&pieces.concat())).concat();
         }
         if text.len() == length {
@@ -94,7 +105,7 @@ pub(super) fn chunks(chunks: Vec<String>, fails: &mut dyn FnMut(&[String]) -> bo
     chunks
 }
 
-fn split(text: &str, is_boundary: fn(char, char) -> bool) -> Vec<String> {
+fn split(text: &str, is_boundary: Boundary) -> Vec<String> {
     let characters: Vec<_> = text.chars().collect();
     characters.chunk_by(|&before, &after| !is_boundary(before, after)).map(String::from_iter).collect()
 }

@@ -85,3 +85,13 @@ fn a_renderer_with_no_programs_reaches_tree() {
         Rung::Tree,
     );
 }
+
+#[test]
+fn app_data_that_is_not_declared_is_not_missed() {
+    let flaw = Flaw::Output(|compiled| {
+        compiled.code.insert_str(0, "var unused;");
+        compiled.app_data = None;
+    });
+    assert_pass_at(&flaw.declaring(|identity| identity.features.clear()), &["component/cite-"], Rung::Tree);
+    flaw.must_be_caught("component/cite-", "tree", "lacks its `__state`");
+}

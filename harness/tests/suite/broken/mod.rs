@@ -7,6 +7,7 @@ mod harmless;
 mod runtime;
 mod sandbox;
 mod stream;
+mod vacuous;
 
 use std::sync::LazyLock;
 
@@ -30,6 +31,8 @@ enum Flaw {
     Source(fn(&str) -> String),
     /// Changes each compiled output.
     Output(fn(&mut Compiled)),
+    /// Changes the output of each compile and of each push alike.
+    Both(fn(&mut Compiled)),
     /// Rewrites each program before it is run.
     Program(fn(&str) -> String),
     /// Changes each frame.
@@ -57,18 +60,23 @@ impl Implementation for Variant {
             Flaw::Source(rewrite) => self
                 .reference
                 .compile(&CompileRequest { source: rewrite(&request.source), ..request.clone() }),
-            Flaw::Output(change) => self.reference.compile(request).map(|mut compiled| {
-                change(&mut compiled);
-                compiled
-            }),
+            Flaw::Output(change) | Flaw::Both(change) => {
+                self.reference.compile(request).map(|mut compiled| {
+                    change(&mut compiled);
+                    compiled
+                })
+            }
             Flaw::Compile(compile) => compile(&mut self.reference, request),
             _ => self.reference.compile(request),
         }
     }
 
     fn push(&mut self, request: &PushRequest) -> Result<Compiled, Fault> {
-        let Flaw::Push(push) = self.flaw else { return self.reference.push(request) };
-        push(&mut self.reference, request)
+        match self.flaw {
+            Flaw::Push(push) => push(&mut self.reference, request),
+            Flaw::Both(_) => self.compile(&CompileRequest::new(&request.prefix, !request.is_final)),
+            _ => self.reference.push(request),
+        }
     }
 
     fn encode(&mut self, request: &EncodeRequest) -> Result<Encoded, Fault> {

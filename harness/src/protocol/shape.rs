@@ -1,0 +1,113 @@
+//! Reads a result as its type, and says in JSON's terms which field is wrong.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::parse_line;
+
+/// How much of a wrong value is shown, in characters.
+const SHOWN: usize = 200;
+
+/// A step from a value to one within it.
+enum Part<'a> {
+    /// As it is written in the JSON.
+    Key(&'a str),
+    Index(usize),
+}
+
+/// The result as a `T`. Of an error, the first line holds nothing particular to the case, and the second does.
+pub(crate) fn read_shape<T: DeserializeOwned>(mut result: Value) -> Result<T, String> {
+    // In many languages, `null` is how a field is left out.
+    if let Some(fields) = result.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    let error = match T::deserialize(&result) {
+        Ok(read) => return Ok(read),
+        Err(error) => error.to_string(),
+    };
+    // Only an error in text has a position.
+    let json = result.to_string();
+    let column = parse_line::<T>(json.as_bytes()).err().map_or(0, |error| error.column());
+    let (mut field, mut value) = (String::new(), &result);
+    for part in path_at(&json, column) {
+        match part {
+            Part::Key(key) => (field, value) = (format!("{field}.{key}"), &value[key]),
+            Part::Index(index) => (field, value) = (format!("{field}[]"), &value[index]),
+        }
+    }
+    let problem = match error.rsplit_once(", expected ").filter(|_| error.starts_with("invalid ")) {
+        Some((_, due)) => format!(" is {}, where {} is due", kind_of(value), in_json_terms(due)),
+        None => format!(": {error}"),
+    };
+    let shown: String = value.to_string().chars().take(SHOWN).collect();
+    Err(format!("a result has the wrong shape: `result{field}`{problem}\n{shown}"))
+}
+
+/// The way to the value that is being read at an offset in compact JSON.
+fn path_at(json: &str, offset: usize) -> Vec<Part<'_>> {
+    let mut path = Vec::new();
+    let (mut string_start, mut last_string) = (None, "");
+    let mut characters = json.char_indices().take_while(|(at, _)| *at < offset);
+    while let Some((at, character)) = characters.next() {
+        match (character, string_start, path.last_mut()) {
+            ('\\', ..) => drop(characters.next()),
+            ('"', None, _) => string_start = Some(at + 1),
+            ('"', Some(start), _) => (string_start, last_string) = (None, &json[start..at]),
+            ('{', None, _) => path.push(Part::Key("")),
+            ('[', None, _) => path.push(Part::Index(0)),
+            ('}' | ']', None, _) => drop(path.pop()),
+            (':', None, Some(Part::Key(key))) => *key = last_string,
+            (',', None, Some(Part::Index(index))) => *index += 1,
+            _ => {}
+        }
+    }
+    path
+}
+
+fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+    }
+}
+
+fn in_json_terms(due: &str) -> &str {
+    match due {
+        "a sequence" => "an array",
+        "u32" | "u64" | "usize" => "a whole number from 0",
+        "f64" => "a number",
+        _ if due == "a map" || due.starts_with("struct ") => "an object",
+        _ => due,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::protocol::{Compiled, Ran};
+
+    fn cause<T: DeserializeOwned>(result: Value) -> String {
+        let message = read_shape::<T>(result).err().unwrap();
+        message.lines().next().unwrap().replace("a result has the wrong shape: ", "")
+    }
+
+    #[test]
+    fn the_wrong_field_is_named() {
+        assert_eq!(
+            cause::<Compiled>(json!({"code": "é\"{[,", "constants": ["a"]})),
+            "`result.constants` is an array, where an object is due"
+        );
+        assert_eq!(cause::<Compiled>(json!("a, expected b")), "`result` is a string, where an object is due");
+        assert_eq!(cause::<Compiled>(json!({"constants": {}})), "`result`: missing field `code`");
+        assert_eq!(
+            cause::<Ran>(json!({"frames": [{"tree": []}, {"tree": 7, "ops": []}]})),
+            "`result.frames[].tree` is a number, where an array is due"
+        );
+    }
+}
