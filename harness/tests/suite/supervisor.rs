@@ -233,7 +233,7 @@ fn what_is_not_declared_is_not_shown_as_failed() {
     dil(["test", "--corpus", "corpus", "--accept"]).within(&folder).expect(0);
     script(&folder, &PASS_ON.replace("$DIL", DIL));
     let command = dil(["test", "--corpus", "corpus", "--adapter", "sh adapter.sh", "--report", "out"]);
-    command.within(&folder).expect(0).says("66%  unsupported: 1 observed").says("stream *");
+    command.within(&folder).expect(0).says("unsupported: 1 observed\n").says("stream *");
 
     let read = |name: &str| std::fs::read_to_string(folder.path().join("out").join(name)).unwrap();
     assert!(

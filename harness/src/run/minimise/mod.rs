@@ -24,6 +24,8 @@ use crate::verdict::Outcome;
 
 /// How long one failure is shrunk for. What has been reached by then is reported.
 const TIME: Duration = Duration::from_secs(5);
+/// A step of a smaller scenario may take as long as the whole of the first did, or this long if that is more.
+const LEAST_PATIENCE: Duration = Duration::from_millis(100);
 
 /// Makes a case's failure small. Gives nothing where the implementation answers as the reference does.
 pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minimised> {
@@ -37,12 +39,17 @@ pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minim
         let (result, question) = plan.try_case(candidate, case, &mut *subject, &mut reference);
         let question = question.filter(|_| result.is_failure())?;
 
-        let mut ask = |question: &Question| {
+        let mut ask = |question: &Question, patience: Option<Duration>| {
             let mut trial = Trial::new(&mut *subject, &mut reference, plan.settings(candidate));
+            if patience.is_some_and(|patience| runs_on(&mut trial, question, patience)) {
+                return None;
+            }
             let fault = without_panic(|| differ(&mut trial, question, &compiler)).err()?;
             (fault.outcome() != Outcome::Unsupported).then(|| fault.into_difference())
         };
-        let mut difference = ask(&question)?;
+        let started = Instant::now();
+        let mut difference = ask(&question, None)?;
+        let patience = Some(started.elapsed().max(LEAST_PATIENCE));
         let is_in_fallback = difference.check == "fallback";
         let evidence = |question: &Question| {
             let sources = question.sources();
@@ -61,7 +68,7 @@ pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minim
             // Each round of shrinking proposes much of what the last one did.
             let answer = answers.entry(smaller.to_string());
             let found = answer
-                .or_insert_with(|| (evidence(smaller) <= ceiling).then(|| ask(smaller)).flatten())
+                .or_insert_with(|| (evidence(smaller) <= ceiling).then(|| ask(smaller, patience)).flatten())
                 .clone();
             let same =
                 found.filter(|found| (&found.check, &found.cause) == (&difference.check, &difference.cause));
@@ -74,6 +81,16 @@ pub fn minimise(plan: &Plan, candidate: &Candidate, case: &Case) -> Option<Minim
             difference: excerpt::narrow(difference),
         })
     })
+}
+
+/// Whether a scenario outlasts the reference's patience. Cutting a source can make a program that never ends, which
+/// would cost a guest's whole deadline on each side.
+fn runs_on(trial: &mut Trial, question: &Question, patience: Duration) -> bool {
+    // A scenario that sets a deadline is about a program that never ends.
+    let Question::Run(request @ RunRequest { deadline_ms: None, .. }) = question else { return false };
+    let hurried = RunRequest { deadline_ms: Some(patience.as_millis() as u64), ..request.clone() };
+    let frames = trial.run_on_reference(&hurried).unwrap_or_default();
+    frames.iter().flat_map(|frame| &frame.errors).any(|error| error["kind"] == "timeout")
 }
 
 fn shrink_question(question: Question, fails: &mut dyn FnMut(&Question) -> bool) -> Question {

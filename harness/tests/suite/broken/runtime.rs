@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use dil::implementation::Implementation;
 use dil::protocol::{Action, Feature, Stage};
 use dil::verdict::Outcome;
@@ -123,4 +125,18 @@ fn a_compiler_alone_and_a_runtime_alone_get_behaviour_scores() {
     }
     let keyless = Flaw::Output(|compiled| compiled.code = compiled.code.replace(",{key:", ",{name:"));
     keyless.must_be_caught("state/insert-first", "scenario", "");
+}
+
+#[test]
+fn shrinking_passes_over_a_program_that_never_ends() {
+    static WAS_ASKED: AtomicBool = AtomicBool::new(false);
+    let keyless = Flaw::Compile(|reference, request| {
+        // A function among the children is called at each render, and this one asks for another.
+        WAS_ASKED.fetch_or(request.source.contains("useState(1)}\n{setN}"), Ordering::Relaxed);
+        let mut compiled = reference.compile(request)?;
+        compiled.code = compiled.code.replace(",{key:", ",{name:");
+        Ok(compiled)
+    });
+    keyless.must_be_caught("state/reload", "scenario", "").shrinks_to(90);
+    assert!(!WAS_ASKED.load(Ordering::Relaxed));
 }
