@@ -45,8 +45,9 @@ pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let mut reader = BufReader::with_capacity(1 << 16, decoded);
     let start = reader.fill_buf().with_context(|| format!("cannot read {}", name(path)))?;
+    // The decoder's first read gives only the three bytes that could be a byte order mark.
     ensure!(
-        !start.starts_with(b"PK\x03\x04"),
+        !start.starts_with(b"PK\x03"),
         "{} is a ZIP archive: if it is ChatGPT's export, unzip it, and give its conversations.json",
         name(path)
     );

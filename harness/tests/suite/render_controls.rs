@@ -84,6 +84,14 @@ fn what_a_button_reveals_is_quoted_in_its_place() {
 }
 
 #[test]
+fn what_a_checkbox_reveals_is_quoted_too() {
+    let source = r#"{@body const [on,setOn] = DIL.useState(false)}
+<checkbox checked={on} onChange={setOn}>Details</checkbox>
+{#if on}<text>Picked in May.</text>{/if}"#;
+    assert_eq!(render(source, "markdown", &[]).out, "- [ ] Details\n\n> Picked in May.\n");
+}
+
+#[test]
 fn a_button_that_adds_more_each_time_reveals_nothing() {
     let source = r#"{@body const [cups,setCups] = DIL.useState([])}
 <button onClick={() => setCups([...cups,"Cup"])}>Add</button>

@@ -63,7 +63,7 @@ pub(super) fn title(conversation: &Conversation) -> Option<&str> {
 fn list(heading: &str, candidates: &[Candidate]) {
     terminal::note(heading);
     for Candidate { title, id } in candidates.iter().take(LISTED) {
-        terminal::note(format_args!("  {}  {title:?}", id.as_deref().unwrap_or("(no id)")));
+        terminal::note(format_args!("  {}  \"{title}\"", id.as_deref().unwrap_or("(no id)")));
     }
     if candidates.len() > LISTED {
         terminal::note(format_args!("  and {} more", candidates.len() - LISTED));

@@ -197,7 +197,7 @@ pub(super) fn side_by_side(cells: Vec<Vec<Block>>) -> Vec<Block> {
     vec![first]
 }
 
-/// Gives a cell that is only signs to the text after it.
+/// Gives a cell that is only signs to the text after it, or at the end of a row to the text before it.
 fn with_signs(cells: Vec<Vec<Block>>) -> Vec<Vec<Block>> {
     let is_sign = |inline: &Inline| matches!(inline, Inline::Gap | Inline::Sign(_));
     let mut merged: Vec<Vec<Block>> = Vec::with_capacity(cells.len());
@@ -211,6 +211,15 @@ fn with_signs(cells: Vec<Vec<Block>>) -> Vec<Vec<Block>> {
             merged.pop();
         }
         merged.push(cell);
+    }
+    if let [.., before, last] = &mut merged[..]
+        && let [Block::Paragraph(signs)] = &mut last[..]
+        && signs.iter().all(is_sign)
+        && let Some(Block::Paragraph(text) | Block::Heading(_, text) | Block::Choice(_, text)) =
+            before.last_mut()
+    {
+        text.append(signs);
+        merged.pop();
     }
     merged
 }

@@ -28,6 +28,8 @@ const PATIENCE_WITH_CLICKS: Duration = Duration::from_secs(3);
 const VIEWS: usize = 256;
 /// The least unprinted text, in bytes of letters, that is worth a note. Less is a status, such as "Saved".
 const NOTED_BYTES: usize = 24;
+/// The most of a control's label that a note quotes.
+const LABEL_CHARACTERS: usize = 40;
 
 /// The session's tree with what trying found, or nothing if there is nothing to try. Actions are never carried out.
 pub(super) fn explored(session: &mut Session, expands: bool, name: &str) -> Option<Tree> {
@@ -100,14 +102,15 @@ impl Explorer<'_> {
             words.difference(&printed).map(String::len).sum::<usize>() >= NOTED_BYTES
         };
         if let Some((label, _)) = self.unprinted.iter().find(|(_, words)| is_missed(words)) {
-            let label: String = label.trim().chars().take(40).collect();
+            let label: String = label.trim().chars().take(LABEL_CHARACTERS).collect();
             terminal::note(format_args!(
-                "{name} shows more when its controls are used, such as {label:?}: that text is left out, and `dil preview` shows it"
+                "{name} shows more when its controls are used, such as \"{label}\": that text is left out, and \
+                 `dil preview` shows it"
             ));
         }
     }
 
-    /// The tree as it stands. A button that does nothing but open a URL gets it as `href`, and what one does
+    /// The tree as it stands. A button that does nothing but open a URL gets it as `href`, and what a click does
     /// nothing but reveal stands in its place as a quote.
     fn view(&mut self) -> Result<Vec<Node>> {
         let (tree, state) = (self.session.tree().clone(), self.session.state().clone());
@@ -156,14 +159,16 @@ impl Explorer<'_> {
         Ok(findings.children(tree.root()))
     }
 
-    /// What the button that was just pressed brought in, if it did no more, and does not add to it when pressed again.
+    /// What the last click brought in, if it did no more, and a second click does not add to it.
     fn revealed(
         &mut self,
         choice: &Choice,
         old: &Tree,
         start: &ViewState,
     ) -> Result<Option<(NodeId, usize, Node)>> {
-        let found = insertion(old.root(), self.session.tree().root()).filter(|_| choice.prop == "onClick");
+        // One option among several answers a question, where a button or a tick may only open something.
+        let can_open = matches!(choice.arguments[..], [] | [Value::Bool(true)]);
+        let found = insertion(old.root(), self.session.tree().root()).filter(|_| can_open);
         let Some(Insertion { parent, index, nodes }) = found else { return Ok(None) };
         // A row or an item that comes in is data that was entered.
         if nodes.iter().any(|node| matches!(node.type_name(), Some("table-row" | "list-item"))) {
