@@ -13,7 +13,7 @@ use crate::{input, terminal};
 /// Make capture folders from a conversation, an export, a HAR file or an SSE log
 #[derive(clap::Args)]
 pub struct Args {
-    /// One conversation's JSON, an export's conversations.json, a HAR file or an SSE log
+    /// One conversation's JSON, an export's conversations.json or folder, a HAR file or an SSE log
     file: PathBuf,
     /// The folder to put the captures in. Nothing in it is overwritten
     #[arg(long, value_name = "DIR")]
@@ -38,9 +38,16 @@ struct Totals {
 pub fn run(args: Args, out: &mut dyn Write) -> Result<Status> {
     let name = input::name(&args.file);
     let mut totals = Totals::default();
-    let outcome = conversation::read_with_revisions(input::open(&args.file)?, |conversation| {
-        args.import(&conversation, &mut totals, out)
-    });
+    let files =
+        if args.file.is_dir() { conversation::export_files(&args.file)? } else { vec![args.file.clone()] };
+    ensure!(!files.is_empty(), "{name} is a folder with no conversations.json");
+    let mut outcome = Ok(());
+    for file in &files {
+        let reader = input::open(file)?;
+        outcome = outcome.and(conversation::read_with_revisions(reader, |conversation| {
+            args.import(&conversation, &mut totals, out)
+        }));
+    }
     // The list of folders is a by-product: a reader that has had enough of it does not stop the import.
     _ = out.flush();
     totals.report();

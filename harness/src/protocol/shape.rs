@@ -2,18 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-
-use super::parse_line;
+use serde_path_to_error::Segment;
 
 /// How much of a wrong value is shown, in characters.
 const SHOWN: usize = 200;
-
-/// A step from a value to one within it.
-enum Part<'a> {
-    /// As it is written in the JSON.
-    Key(&'a str),
-    Index(usize),
-}
 
 /// The result as a `T`. Of an error, the first line holds nothing particular to the case, and the second does.
 pub(crate) fn read_shape<T: DeserializeOwned>(mut result: Value) -> Result<T, String> {
@@ -21,47 +13,27 @@ pub(crate) fn read_shape<T: DeserializeOwned>(mut result: Value) -> Result<T, St
     if let Some(fields) = result.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
     }
-    let error = match T::deserialize(&result) {
+    let failure = match serde_path_to_error::deserialize(&result) {
         Ok(read) => return Ok(read),
-        Err(error) => error.to_string(),
+        Err(failure) => failure,
     };
-    // Only an error in text has a position.
-    let json = result.to_string();
-    let column = parse_line::<T>(json.as_bytes()).err().map_or(0, |error| error.column());
     let (mut field, mut value) = (String::new(), &result);
-    for part in path_at(&json, column) {
-        match part {
-            Part::Key(key) => (field, value) = (format!("{field}.{key}"), &value[key]),
-            Part::Index(index) => (field, value) = (format!("{field}[]"), &value[index]),
+    for segment in failure.path() {
+        match segment {
+            Segment::Map { key } | Segment::Enum { variant: key } => {
+                (field, value) = (format!("{field}.{key}"), &value[key])
+            }
+            Segment::Seq { index } => (field, value) = (format!("{field}[]"), &value[index]),
+            Segment::Unknown => break,
         }
     }
+    let error = failure.inner().to_string();
     let problem = match error.rsplit_once(", expected ").filter(|_| error.starts_with("invalid ")) {
         Some((_, due)) => format!(" is {}, where {} is due", kind_of(value), in_json_terms(due)),
         None => format!(": {error}"),
     };
     let shown: String = value.to_string().chars().take(SHOWN).collect();
     Err(format!("a result has the wrong shape: `result{field}`{problem}\n{shown}"))
-}
-
-/// The way to the value that is being read at an offset in compact JSON.
-fn path_at(json: &str, offset: usize) -> Vec<Part<'_>> {
-    let mut path = Vec::new();
-    let (mut string_start, mut last_string) = (None, "");
-    let mut characters = json.char_indices().take_while(|(at, _)| *at < offset);
-    while let Some((at, character)) = characters.next() {
-        match (character, string_start, path.last_mut()) {
-            ('\\', ..) => drop(characters.next()),
-            ('"', None, _) => string_start = Some(at + 1),
-            ('"', Some(start), _) => (string_start, last_string) = (None, &json[start..at]),
-            ('{', None, _) => path.push(Part::Key("")),
-            ('[', None, _) => path.push(Part::Index(0)),
-            ('}' | ']', None, _) => drop(path.pop()),
-            (':', None, Some(Part::Key(key))) => *key = last_string,
-            (',', None, Some(Part::Index(index))) => *index += 1,
-            _ => {}
-        }
-    }
-    path
 }
 
 fn kind_of(value: &Value) -> &'static str {

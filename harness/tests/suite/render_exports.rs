@@ -35,6 +35,12 @@ fn a_plain_answer_has_math_outside_its_code() {
 }
 
 #[test]
+fn an_address_that_is_no_link_is_kept() {
+    let answer = turn("assistant", "[Write](mailto:a@b.example) to <c@d.example>, [here](#top)");
+    assert_eq!(markdown(answer), "Write (mailto:a@b.example) to c@d.example, here\n");
+}
+
+#[test]
 fn a_line_break_in_a_plain_table_is_kept() {
     let table = "| a |\n| --- |\n| b<br>c |\n";
     assert_eq!(markdown(turn("assistant", table)), table);
@@ -143,4 +149,14 @@ fn a_capture_folder_stands_for_its_source() {
     write(folder.path().join("capture/source.dil.md"), "{missing}");
     dil(["check", "capture"]).within(&folder).expect(1).says("source.dil.md:1");
     dil(["render", "capture"]).within(&folder).expect(0);
+}
+
+#[test]
+fn a_split_export_is_imported_from_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    for (number, text) in ["One", "Two"].into_iter().enumerate() {
+        let export = json!([conversation(Some(text), text, &[message(text)])]);
+        write(folder.path().join(format!("export/conversations-00{number}.json")), &export.to_string());
+    }
+    dil(["import", "export", "--out", "captures"]).within(&folder).expect(0).says("captures written: 2");
 }

@@ -5,7 +5,7 @@ use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Par
 
 use crate::limits::MARKDOWN_NESTING;
 use crate::tex::{self, Formula};
-use crate::without_markers;
+use crate::{link, without_markers};
 
 /// Stands on both sides of a formula's number while the Markdown is parsed. No text without markers has it.
 const FORMULA: char = '\u{e206}';
@@ -157,6 +157,15 @@ impl Reader<'_> {
 fn finish(mut element: Element) -> Element {
     match &*element.type_name {
         "math" => element.children.clear(),
+        // It will be no link, so its address is shown.
+        "link" => {
+            let address = element.props.first().and_then(|(_, href)| href.as_str()).unwrap_or_default();
+            let is_shown =
+                matches!(&element.children[..], [Node::Text(text, _)] if address.ends_with(&**text));
+            if address.contains(':') && link::web(address).is_none() && !is_shown {
+                element.children.push(format!(" ({address})").into());
+            }
+        }
         "image" => {
             let text = |node| if let Node::Text(text, _) = node { text.to_string() } else { String::new() };
             let alt: String = element.children.drain(..).map(text).collect();

@@ -73,6 +73,14 @@ impl Removed {
         self.first_extended = None;
     }
 
+    /// A flag on an early node can remove most of the output once, which is no reason to keep room for that.
+    pub fn release(&mut self) {
+        const ROOM_BYTES: usize = 4 << 10;
+        if self.code.capacity() > ROOM_BYTES {
+            *self = Self::default();
+        }
+    }
+
     pub fn resolutions(&self) -> &[Resolution] {
         &self.resolutions
     }

@@ -103,10 +103,6 @@ impl Printer {
         };
         for (index, event) in view.tree.events.iter().enumerate().skip(mark.event) {
             if resumable && (index.is_multiple_of(MARK_SPACING) || index == view.tree.settled_events()) {
-                // The tree was settled there once, and has moved on.
-                self.marks.pop_if(|mark| {
-                    index == view.tree.settled_events() && !mark.event.is_multiple_of(MARK_SPACING)
-                });
                 let lengths = Lengths::of(pass.out, tree_start);
                 self.marks.push(Mark {
                     event: index,
@@ -125,6 +121,7 @@ impl Printer {
         head::push_epilogue(&mut out.code, view.tree.summary.directives);
         out.directive_sequence_active = view.tree.summary.ends_in_directive;
         let mut changes = self.removed.compare(out, mark.lengths, tree_start);
+        self.removed.release();
         let head_change = self.head.update(view, &unchanged, has_guard, &self.libraries, &mut out.code);
         changes.code = changes::combine(head_change, changes.code);
         changes.diagnostics = changes::copy_tail(

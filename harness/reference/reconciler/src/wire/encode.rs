@@ -1,4 +1,4 @@
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Batch, code, tag};
 use crate::{Op, Str, Value};
@@ -14,7 +14,8 @@ impl Encoder {
     /// Encodes one batch.
     pub fn encode(&mut self, ops: &[Op]) -> Batch {
         let descriptor = Vec::with_capacity(ops.len() * 16);
-        let mut writer = Writer { encoder: self, descriptor, strings: vec![], indexes: FxHashMap::default() };
+        let indexes = FxHashMap::with_capacity_and_hasher(ops.len().min(1024) / 4, FxBuildHasher);
+        let mut writer = Writer { encoder: self, descriptor, strings: vec![], indexes };
         ops.iter().for_each(|op| writer.op(op));
         let Writer { descriptor, strings, .. } = writer;
         Batch {

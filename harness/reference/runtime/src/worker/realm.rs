@@ -14,6 +14,7 @@ use super::bytecode::Bytecode;
 use super::compiler::Compiler;
 use super::freeze::freeze_from;
 use super::intl::Region;
+use super::plan::operators;
 
 use crate::{KERNEL, Limits};
 
@@ -27,7 +28,7 @@ type Intrinsics = (Date, RegExpCompiler, RegExp, Json, Proxy, MapSet, TypedArray
 /// What the realms of one worker have in common.
 pub(super) struct Engine {
     pub compiler: Compiler,
-    /// Gives `createKernel` and `createPrelude`.
+    /// Gives `createKernel`, `createPrelude` and the operators.
     boot: Bytecode,
     missing: Vec<Defence>,
     /// Only without [`Defence::Isolation`].
@@ -37,7 +38,10 @@ pub(super) struct Engine {
 impl Engine {
     pub fn new(missing: Vec<Defence>) -> std::result::Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         let compiler = Compiler::new()?;
-        let script = format!("(()=>{{{KERNEL}{PRELUDE}return{{createKernel,createPrelude}}}})()");
+        let script = format!(
+            "(()=>{{{KERNEL}{PRELUDE}return{{createKernel,createPrelude,operators:{}}}}})()",
+            operators::script()
+        );
         let boot = compiler.compile(script, false, &Limits::default())?;
         Ok(Self { compiler, boot, missing, shared: OnceCell::new() })
     }
@@ -74,6 +78,7 @@ type Rejection = (Persistent<Value<'static>>, Persistent<Value<'static>>);
 /// realm, and never pass it to another.
 pub(super) struct Realm {
     pub kernel: Kernel,
+    pub operators: Vec<Value<'static>>,
     pub ctx: Ctx<'static>,
     deadline: Rc<Cell<Option<Instant>>>,
     rejections: Rc<RefCell<Vec<Rejection>>>,
@@ -119,7 +124,8 @@ impl Realm {
         }
 
         let kernel = Kernel::new(&kernel)?;
-        Ok(Self { kernel, ctx, deadline: Rc::default(), rejections: Rc::default(), context })
+        let operators = boot.get("operators")?;
+        Ok(Self { kernel, operators, ctx, deadline: Rc::default(), rejections: Rc::default(), context })
     }
 
     /// No guest code may run before this.

@@ -32,6 +32,13 @@ pub(super) enum Expr {
     Shared(Rc<Expr>),
 }
 
+/// Gives the next slots their values.
+pub(super) enum Step {
+    One(Expr),
+    /// From an array.
+    Many(Expr, u32),
+}
+
 /// The body of an `{#each}`.
 pub(super) struct Item {
     /// Those of its value and its index, if it names that.

@@ -9,8 +9,10 @@ use rquickjs::{Ctx, Exception, Function, Object, Result};
 use rustc_hash::FxHashMap;
 
 use super::engine::{self, List, Value};
-use super::expr::{Expr, Item};
+use super::expr::{Expr, Item, Step};
 use super::markup::{Built, Drawn, Filled, Markup};
+use super::scripts::Script;
+use crate::worker::realm::Realm;
 
 /// What a session's plans run on. No JavaScript value may own it: the collector could not see through it.
 pub(in crate::worker) struct Machine {
@@ -27,12 +29,13 @@ pub(in crate::worker) struct Machine {
     /// The render's markup is outside the guest's heap, so it is held to that limit here.
     markup_bytes: Cell<usize>,
     memory_bytes: usize,
+    pub(super) operators: Vec<Script>,
     note: Function<'static>,
 }
 
 impl Machine {
-    pub(super) fn new(note: Function<'static>, memory_bytes: usize) -> Self {
-        let ctx = note.ctx().clone();
+    pub(super) fn new(realm: &Realm, memory_bytes: usize) -> Self {
+        let ctx = realm.ctx.clone();
         Self {
             slots: RefCell::default(),
             code: RefCell::default(),
@@ -41,7 +44,8 @@ impl Machine {
             stand_ins: RefCell::default(),
             markup_bytes: Cell::new(0),
             memory_bytes,
-            note,
+            operators: realm.operators.iter().map(|function| Rc::new(function.clone().into())).collect(),
+            note: realm.kernel.note.clone(),
             ctx,
         }
     }
@@ -62,6 +66,24 @@ impl Machine {
     /// The markup that an object stands for.
     pub fn drawn(&self, stand_in: &Value) -> Option<Rc<Drawn>> {
         self.stand_ins.borrow().get(stand_in).cloned()
+    }
+
+    pub(super) fn run(&self, step: &Step) -> Result<()> {
+        let (Step::One(expr) | Step::Many(expr, _)) = step;
+        let first = self.slots.borrow().len();
+        let value = self.evaluate(expr)?;
+        // An `{#each}` in it leaves its parameters behind.
+        self.slots.borrow_mut().truncate(first);
+        match step {
+            Step::One(_) => self.slots.borrow_mut().push(value),
+            Step::Many(_, count) => {
+                for index in 0..*count {
+                    let item = engine::item(&value, index)?;
+                    self.slots.borrow_mut().push(item);
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn evaluate(&self, expr: &Expr) -> Result<Value> {

@@ -8,15 +8,13 @@
 //! Names are passed to those pieces by value. So a program that assigns to a declared name gets no plan, nor does one
 //! in another spelling or with a syntax error. It is compiled whole, and behaves the same.
 
-mod cursor;
 mod engine;
 mod expr;
 mod machine;
 pub(super) mod markup;
-mod parser;
-mod scan;
+pub(super) mod operators;
+mod parse;
 mod scripts;
-mod statements;
 
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
@@ -24,11 +22,10 @@ use std::rc::{Rc, Weak};
 use rquickjs::{Ctx, Result};
 
 use self::engine::{Key, Value};
-use self::expr::Expr;
+use self::expr::{Expr, Step};
 pub(super) use self::machine::Machine;
-use self::parser::{Children, Names, Parser};
+use self::parse::{Children, Names, Parser};
 use self::scripts::{Batches, Scripts};
-use self::statements::Step;
 use super::Types;
 use super::compiler::Compiler;
 use super::realm::Realm;
@@ -36,6 +33,7 @@ use crate::Limits;
 
 /// The names that every program has, by slot. The last exists only if the program declares it.
 const GIVEN: [&str; 4] = ["DIL", "__dil", "GenUI", "__dilSafe"];
+
 const GUARD: &str =
     "function __dilSafe(evaluate,failureValue){try{return evaluate()}catch{return failureValue}}";
 const ROOT: &str = "DIL.render(__dil.jsx(()=>{";
@@ -74,7 +72,7 @@ pub(super) struct Planner {
 
 impl Planner {
     pub fn new(realm: &Realm, limits: &Limits) -> Self {
-        let machine = Rc::new(Machine::new(realm.kernel.note.clone(), limits.memory_bytes));
+        let machine = Rc::new(Machine::new(realm, limits.memory_bytes));
         Self {
             machine,
             scripts: Scripts::default(),
@@ -100,10 +98,12 @@ impl Planner {
         meanwhile: impl FnOnce(),
     ) -> Option<(Rc<Plan>, Value)> {
         let unchanged = common_prefix(self.code.as_bytes(), code.as_bytes());
+
         self.code = code.into();
         self.head.take_if(|(head, _)| head.length > unchanged);
         // What follows a child decides how it is read.
         self.children.retain(|_, (end, _)| *end < unchanged);
+        self.children.reserve((code.len() - unchanged) / 64);
 
         let planned = self.parse(code, types, compiler, limits, meanwhile).and_then(|plan| {
             let body = self.machine.function(Rc::downgrade(&plan), Plan::load).ok()?;
@@ -197,7 +197,7 @@ fn epilogue<'a>(parser: &mut Parser<'a>) -> Option<&'a str> {
 impl Plan {
     fn load(machine: &Machine, plan: &Self, given: [Value; 4]) -> Result<Value> {
         machine.slots.replace(given.into_iter().take(plan.head.given).collect());
-        plan.head.library.iter().try_for_each(|library| library.run(machine))?;
+        plan.head.library.iter().try_for_each(|library| machine.run(library))?;
         plan.base.replace(machine.slots.borrow().clone());
         machine.evaluate(&plan.start)
     }
@@ -205,7 +205,7 @@ impl Plan {
     fn render(machine: &Machine, plan: &Self, _: [Value; 4]) -> Result<Value> {
         machine.slots.borrow_mut().clone_from(&plan.base.borrow());
         machine.begin_render(&plan.code, machine.evaluate(&plan.head.constants)?);
-        plan.head.steps.iter().try_for_each(|step| step.run(machine))?;
+        plan.head.steps.iter().try_for_each(|step| machine.run(step))?;
         machine.evaluate(&plan.tree)
     }
 }
@@ -240,7 +240,7 @@ mod tests {
         let body = r#"const [n,set] = DIL.useState([1],{key:"n"})
             const a = __dilSafe(()=>({b:n.length>1?"s":null}),undefined)
             return __dil.jsx("box",{"gap":2,"onClick":()=>set(a)},__dilSafe(()=>((n).map((k)=>__dilSafe(()=>(`${k}`),null))),[]))"#;
-        assert_eq!(scripts(body).unwrap(), ["(a,b)=>a>b", "(a,set,)=>()=>set(a)", "(k,)=>`${k}`"]);
+        assert_eq!(scripts(body).unwrap(), ["(a,set,)=>()=>set(a)", "(k,)=>`${k}`"]);
     }
 
     #[test]

@@ -12,7 +12,7 @@ use crate::worker::bytecode::Bytecode;
 use crate::worker::compiler::{Compiler, Ticket};
 
 /// So much text takes longer to compile than to hand to another thread.
-const BATCH_BYTES: usize = 400;
+const BATCH_BYTES: usize = 800;
 
 /// A function, once [`Batches::finish`] has succeeded.
 pub(super) type Script = Rc<OnceCell<Value>>;

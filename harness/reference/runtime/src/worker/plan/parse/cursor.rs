@@ -1,12 +1,13 @@
 //! The smallest pieces of a program, as the compiler spells them.
 
+use crate::worker::plan::operators::BINARY;
 use crate::worker::wrap::is_in_word;
 
 pub(super) const CONSTANT: &str = "__dilConstants[";
 
 /// Each method takes its piece from the front. After one fails, the cursor is of no more use.
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
+pub(in crate::worker::plan) struct Cursor<'a> {
     pub rest: &'a str,
 }
 
@@ -73,23 +74,16 @@ impl<'a> Cursor<'a> {
         Some(names)
     }
 
-    /// A binary operator that binds more tightly than `weakest`, and how tightly. It leaves the cursor alone otherwise.
-    pub fn operator(&mut self, weakest: u8) -> Option<(&'a str, u8)> {
-        let (length, strength) = match self.rest.as_bytes() {
-            [b'|', b'|', ..] => (2, 1),
-            [b'&', b'&', ..] => (2, 2),
-            [b'=' | b'!', b'=', b'=', ..] => (3, 3),
-            [b'=' | b'!', b'=', ..] => (2, 3),
-            [b'<' | b'>', b'=', ..] => (2, 4),
-            [first, second, ..] if first == second => return None,
-            [b'<' | b'>', ..] => (1, 4),
-            [b'+' | b'-', ..] => (1, 5),
-            [b'*' | b'/' | b'%', ..] => (1, 6),
-            _ => return None,
-        };
-        let operator;
-        (operator, self.rest) = (strength > weakest).then(|| self.rest.split_at(length))?;
-        Some((operator, strength))
+    /// The index of a binary operator that binds more tightly than `weakest`. It leaves the cursor alone otherwise.
+    pub fn operator(&mut self, weakest: u8) -> Option<usize> {
+        let first = Some(self.peek()).filter(|first| !b",)]}?:".contains(first))?;
+        let index = BINARY
+            .iter()
+            .position(|(operator, _)| operator.as_bytes()[0] == first && self.rest.starts_with(operator))?;
+        let (operator, strength) = BINARY[index];
+        // `**`, `--`, `//` and `<<` are something else.
+        let is_doubled = self.rest[operator.len()..].starts_with(operator);
+        (strength > weakest && !is_doubled && self.eat(operator)).then_some(index)
     }
 
     /// `__dilConstants["7"]`

@@ -5,43 +5,13 @@
 
 use std::ops::Range;
 
-use rquickjs::Result;
 use rustc_hash::FxHashMap;
 
-use super::engine;
-use super::expr::Expr;
-use super::machine::Machine;
-use super::parser::{Parser, is_reserved};
 use super::scan::Uses;
+use super::{Parser, is_reserved};
+use crate::worker::plan::expr::{Expr, Step};
 
-/// Gives the next slots their values.
-pub(super) enum Step {
-    One(Expr),
-    /// From an array.
-    Many(Expr, u32),
-}
-
-impl Step {
-    pub fn run(&self, machine: &Machine) -> Result<()> {
-        let (Self::One(expr) | Self::Many(expr, _)) = self;
-        let first = machine.slots.borrow().len();
-        let value = machine.evaluate(expr)?;
-        // An `{#each}` in it leaves its parameters behind.
-        machine.slots.borrow_mut().truncate(first);
-        match self {
-            Self::One(_) => machine.slots.borrow_mut().push(value),
-            Self::Many(_, count) => {
-                for index in 0..*count {
-                    let item = engine::item(&value, index)?;
-                    machine.slots.borrow_mut().push(item);
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-pub(super) struct Statement<'a> {
+pub(in crate::worker::plan) struct Statement<'a> {
     written: Range<usize>,
     declares: Vec<&'a str>,
     uses: Uses<'a>,
@@ -59,7 +29,7 @@ enum Form {
 
 impl<'a> Parser<'a> {
     /// The statements up to `end`, which is taken too.
-    pub(super) fn statements(&mut self, end: &str) -> Option<Vec<Statement<'a>>> {
+    pub fn statements(&mut self, end: &str) -> Option<Vec<Statement<'a>>> {
         let mut statements = Vec::new();
         loop {
             self.cursor.rest = self.cursor.rest.trim_start_matches([' ', '\t', '\n', ';']);
@@ -125,7 +95,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The function that declares the composites and returns them, its arguments, and how many there are.
-    pub(super) fn library(&mut self, functions: &[Statement<'a>]) -> Option<(String, Vec<Expr>, u32)> {
+    pub fn library(&mut self, functions: &[Statement<'a>]) -> Option<(String, Vec<Expr>, u32)> {
         self.declarers(functions)
             .filter(|_| functions.iter().all(|each| matches!(each.form, Form::Function)))?;
         let (read, body) = self.joined(functions);
@@ -133,7 +103,7 @@ impl<'a> Parser<'a> {
         Some((function, arguments, self.declare(functions)))
     }
 
-    pub(super) fn steps(&mut self, statements: &[Statement<'a>]) -> Option<Vec<Step>> {
+    pub fn steps(&mut self, statements: &[Statement<'a>]) -> Option<Vec<Step>> {
         let (resume, declarers) = (self.at(), self.declarers(statements)?);
         let reach =
             |each: &Statement| each.uses.read.iter().filter_map(|name| declarers.get(name)).max().copied();
