@@ -156,7 +156,7 @@ fn a_split_export_is_imported_from_its_folder() {
     let folder = tempfile::tempdir().unwrap();
     for (number, text) in ["One", "Two"].into_iter().enumerate() {
         let export = json!([conversation(Some(text), text, &[message(text)])]);
-        write(folder.path().join(format!("export/conversations-00{number}.json")), &export.to_string());
+        write(folder.path().join(format!("export/conversations-00{number}.json")), export.to_string());
     }
     dil(["import", "export", "--out", "captures"]).within(&folder).expect(0).says("captures written: 2");
 }

@@ -2,14 +2,15 @@
 
 use url::{ParseError, Url};
 
-/// The normal form of an http or https URL. A bare `example.com` gets https.
+/// The normal form of an http or https URL. A bare `example.com` gets https, and an email address is none.
 pub(crate) fn web(text: &str) -> Option<String> {
     let url = match Url::parse(text) {
         Ok(url) => url,
         Err(ParseError::RelativeUrlWithoutBase) => {
             let text = text.trim();
             let host = text.split(['/', '?', '#']).next()?;
-            let is_domain = host.contains('.') && host.split('.').all(|label| !label.is_empty());
+            let is_domain =
+                host.contains('.') && !host.contains('@') && host.split('.').all(|label| !label.is_empty());
             Url::parse(&format!("https://{text}")).ok().filter(|_| is_domain)?
         }
         Err(_) => return None,

@@ -35,6 +35,8 @@ pub enum ApplyError {
 impl Tree {
     /// Applies one batch. After an error the tree is empty, since half a batch means nothing.
     pub fn apply(&mut self, ops: &[Op]) -> Result<(), ApplyError> {
+        self.nodes
+            .reserve(ops.iter().filter(|op| matches!(op, Op::Create { .. } | Op::CreateText { .. })).count());
         let mut applier = Applier {
             tree: self,
             created: Vec::new(),

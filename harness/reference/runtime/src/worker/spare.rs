@@ -9,12 +9,13 @@ pub(super) struct Spare<'a> {
     engine: &'a Engine,
     /// The latest that was asked for, which the next session is likely to share.
     setting: Setting,
+    region: Option<Region>,
     realm: Option<Realm>,
 }
 
 impl<'a> Spare<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, setting: Setting::from(&Options::default()), realm: None }
+        Self { engine, setting: Setting::from(&Options::default()), region: None, realm: None }
     }
 
     /// A setting that is refused is reported when a session opens with it.
@@ -26,9 +27,12 @@ impl<'a> Spare<'a> {
         if let Some(realm) = self.realm.take().filter(|_| self.setting == *setting) {
             return Ok(realm);
         }
+        let known = self.region.take().filter(|_| self.setting == *setting);
         self.setting = setting.clone();
         let failure = |error: &dyn std::fmt::Display| GuestError::new(ErrorKind::Crash, error.to_string());
-        let region = Region::parse(&setting.locale, &setting.time_zone).map_err(|error| failure(&error))?;
-        Realm::new(self.engine, region).map_err(|error| failure(&error))
+        let region = known
+            .map_or_else(|| Region::parse(&setting.locale, &setting.time_zone), Ok)
+            .map_err(|error| failure(&error))?;
+        Realm::new(self.engine, self.region.insert(region).clone()).map_err(|error| failure(&error))
     }
 }

@@ -12,7 +12,7 @@
 function createSlots(session, report) {
   "use strict";
 
-  const { quote, strictJson } = report;
+  const { strictJson } = report;
 
   /** @type {Map<string, string>} JSON by slot, including slots that no hook has claimed yet. */
   let saved = new Map();
@@ -93,7 +93,6 @@ function createSlots(session, report) {
   /** @param {string} key */
   function renumber(key) {
     const before = statesByKey.get(key) ?? [];
-    if (before.length === 1 && before[0].isMounted && before[0].slot === key) return;
     const after = before.filter((state) => state.isMounted).sort(bySlotOrder);
     const oldSlots = before.map((state) => state.slot);
     oldSlots.forEach((slot) => slots.delete(slot));
@@ -127,6 +126,8 @@ function createSlots(session, report) {
   function commit(gone) {
     /** @type {Map<string, State[]>} */ const arrivals = new Map();
     for (const state of newStates) {
+      // A hook that is alone with its key has that for its slot, and nothing to sort.
+      if (state.slot === state.key && statesByKey.get(state.key)?.length === 1) continue;
       if (!arrivals.get(state.key)?.push(state)) arrivals.set(state.key, [state]);
     }
     let wasWrong = false;
@@ -164,23 +165,20 @@ function createSlots(session, report) {
 
   /** The fields of the slots that have changed, each after a comma. */
   function drain() {
-    /** @type {string[]} */ const state = [];
-    /** @type {string[]} */ const dropped = [];
+    let state = "";
+    let dropped = "";
     for (const slot of changedSlots) {
       try {
         const json = strictJson(slots.get(slot)?.value);
         saved.set(slot, json);
-        state.push(`${quote(slot)}:${json}`);
+        state += "," + JSON.stringify(slot) + ":" + json;
       } catch {
         saved.delete(slot);
-        dropped.push(quote(slot));
+        dropped += "," + JSON.stringify(slot);
       }
     }
-    let fields = "";
-    if (state.length > 0) fields += `,"state":{${state.join()}}`;
-    if (dropped.length > 0) fields += `,"dropped":[${dropped.join()}]`;
     changedSlots.clear();
-    return fields;
+    return (state && `,"state":{${state.slice(1)}}`) + (dropped && `,"dropped":[${dropped.slice(1)}]`);
   }
 
   return { mount, replace, commit, abort, drain };

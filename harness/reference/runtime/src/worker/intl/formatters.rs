@@ -1,4 +1,4 @@
-//! A session's formatters. Each is built once, since a program asks for the same few in every render.
+//! A region's formatters. Each is built once, since a program asks for the same few in every render.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::convert;
 use super::native::OrThrow;
 
-/// How many formatters a session keeps. It starts again when it has more.
+/// How many formatters are kept. With more, it starts again.
 const KEPT: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

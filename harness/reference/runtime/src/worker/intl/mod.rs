@@ -16,24 +16,20 @@ use rquickjs::{Ctx, Result};
 
 use self::formatters::Formatters;
 
-/// A session's default locale and time zone.
-pub(super) struct Region {
-    locale: Locale,
-    zone: TimeZone,
-}
+/// A default locale and time zone, with the formatters that have been built for them. Realms may share one.
+#[derive(Clone)]
+pub(super) struct Region(Rc<Formatters>);
 
 impl Region {
     /// A language that there is no data for gives way to the default, as in a browser.
     pub fn parse(locale: &str, zone: &str) -> dil_intl::Result<Self> {
-        Ok(Self {
-            locale: Locale::first_supported(&[locale])?.unwrap_or_default(),
-            zone: TimeZone::parse(zone)?,
-        })
+        let locale = Locale::first_supported(&[locale])?.unwrap_or_default();
+        Ok(Self(Rc::new(Formatters::new(locale, TimeZone::parse(zone)?))))
     }
 
     /// Defines the built-ins, in a context that is not yet frozen.
     pub fn install(self, ctx: &Ctx<'_>) -> Result<()> {
-        let formatters = Rc::new(Formatters::new(self.locale, self.zone));
+        let Self(formatters) = self;
         classes::install(ctx, &formatters)?;
         locale_methods::install(ctx, &formatters)?;
         local_time::install(ctx, &formatters)

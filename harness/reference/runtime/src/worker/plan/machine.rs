@@ -146,7 +146,7 @@ impl Machine {
     }
 
     pub fn fill(&self, markup: &Rc<Markup>) -> Result<Filled> {
-        let parts = 1 + markup.props.len() + markup.children.len();
+        let parts = 1 + markup.props.read(&self.code.borrow()) + markup.children.len();
         self.markup_bytes.update(|bytes| bytes + parts * size_of::<Drawn>());
         if self.markup_bytes.get() > self.memory_bytes {
             return Err(engine::throw_out_of_memory(&self.ctx));

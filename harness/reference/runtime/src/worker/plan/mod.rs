@@ -171,7 +171,7 @@ impl Head {
         }
         let statements = parser.statements("return ")?;
         let constants = Expr::Call(method(&parser.machine.ctx, "DIL", "useConstants")?, Vec::new());
-        Some(Self { given, library, constants, steps: parser.steps(&statements)?, length: parser.at() })
+        Some(Self { given, library, constants, steps: parser.steps(statements), length: parser.at() })
     }
 }
 

@@ -74,7 +74,12 @@ impl Walk<'_> {
         {
             let element = Arc::new(element);
             out.push(Node::Shared(Arc::clone(&element), key));
-            markup.built.replace(Some(Built { element, cost: self.spent - spent, constants, generation }));
+            markup.built.replace(Some(Box::new(Built {
+                element,
+                cost: self.spent - spent,
+                constants,
+                generation,
+            })));
         }
         Ok(())
     }

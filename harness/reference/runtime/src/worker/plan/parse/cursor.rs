@@ -5,6 +5,13 @@ use crate::worker::wrap::is_in_word;
 
 pub(super) const CONSTANT: &str = "__dilConstants[";
 
+/// A prop's value that needs no engine.
+pub(in crate::worker::plan) enum Literal<'a> {
+    String(&'a str),
+    Number(f64),
+    Bool(bool),
+}
+
 /// Each method takes its piece from the front. After one fails, the cursor is of no more use.
 #[derive(Clone, Copy)]
 pub(in crate::worker::plan) struct Cursor<'a> {
@@ -92,6 +99,41 @@ impl<'a> Cursor<'a> {
         let key =
             self.string().filter(|key| *key == "0" || key.starts_with(|first| matches!(first, '1'..='9')))?;
         key.parse().ok().filter(|_| self.eat("]"))
+    }
+
+    /// A prop's name and its colon, if an object would keep that prop as it is written, and in its place.
+    pub fn prop_name(&mut self) -> Option<&'a str> {
+        let is_special = |name: &str| {
+            name.starts_with(|first: char| first.is_ascii_digit())
+                || ["children", "__proto__"].contains(&name)
+        };
+        self.string().filter(|name| !is_special(name) && self.eat(":"))
+    }
+
+    /// A literal that is a whole operand.
+    pub fn literal(&mut self) -> Option<Literal<'a>> {
+        let literal = match self.peek() {
+            b'"' => Literal::String(self.string()?),
+            b'0'..=b'9' => Literal::Number(self.number()?),
+            b't' => Literal::Bool(self.expect("true").map(|()| true)?),
+            _ => Literal::Bool(self.expect("false").map(|()| false)?),
+        };
+        self.ends_operand().then_some(literal)
+    }
+
+    /// An object of a few props that are all literals, with no key and no name repeated.
+    pub fn literal_props(&mut self, mut each: impl FnMut(&'a str, Literal<'a>)) -> Option<()> {
+        let mut names = [""; 8];
+        for count in 0..names.len() {
+            self.expect(if count == 0 { "{" } else { "," })?;
+            names[count] =
+                self.prop_name().filter(|name| *name != "key" && !names[..count].contains(name))?;
+            each(names[count], self.literal()?);
+            if self.eat("}") {
+                return Some(());
+            }
+        }
+        None
     }
 
     /// A decimal with no exponent.

@@ -130,8 +130,14 @@ impl Parser<'_> {
             {
                 self.markup(type_name)
             }
-            b'_' if rest.starts_with(CONSTANT) => self.cursor.constant().map(Expr::Constant),
-            b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => self.guard(fate),
+            b'_' if rest.starts_with(CONSTANT) => {
+                self.uses.read.push("__dilConstants");
+                self.cursor.constant().map(Expr::Constant)
+            }
+            b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => {
+                self.uses.read.push("__dilSafe");
+                self.guard(fate)
+            }
             _ => match self.cursor.word()? {
                 "null" => Some(Expr::Literal(Value::new_null(self.ctx().clone()))),
                 flag @ ("true" | "false") => {
@@ -141,9 +147,11 @@ impl Parser<'_> {
                 "void" if self.cursor.rest.starts_with(" 0)") && self.cursor.eat(" 0") => {
                     Some(Expr::Literal(self.machine.undefined()))
                 }
-                name => self
-                    .resolve(name)
-                    .or_else(|| (!is_reserved(name) && name != "async").then(|| self.global(name))),
+                name => {
+                    self.uses.read.push(name);
+                    self.resolve(name)
+                        .or_else(|| (!is_reserved(name) && name != "async").then(|| self.global(name)))
+                }
             },
         }
     }

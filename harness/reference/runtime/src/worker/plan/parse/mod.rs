@@ -8,14 +8,12 @@ mod scan;
 mod statements;
 mod tree;
 
-use std::ops::Range;
 use std::rc::Rc;
 
-use dil_reconciler::Str;
 use rquickjs::Ctx;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use self::cursor::Cursor;
+pub(super) use self::cursor::{Cursor, Literal};
 use self::scan::Uses;
 use super::expr::Expr;
 use super::machine::Machine;
@@ -45,8 +43,8 @@ pub(super) struct Parser<'a> {
     children: &'a mut Children,
     /// The parameters of each open `{#each}`, whose slots follow the names'.
     parameters: Vec<&'a str>,
-    /// The names and strings of props, which repeat.
-    texts: FxHashSet<Str>,
+    /// The names in the statement that is being read.
+    uses: Uses<'a>,
     depth: usize,
     /// Set once no script can stand for some part, so that none is tried for the parts round it.
     is_hopeless: bool,
@@ -78,7 +76,7 @@ impl<'a> Parser<'a> {
             scripts,
             children,
             parameters,
-            texts: FxHashSet::with_capacity_and_hasher(100, FxBuildHasher),
+            uses: Uses::default(),
             depth: 0,
             is_hopeless: false,
         }
@@ -110,15 +108,6 @@ impl<'a> Parser<'a> {
             None if is_host_component(name) && self.types.contains(name) => self.string(name),
             None => None,
         }
-    }
-
-    /// The call that is written there, unless it needs a script.
-    pub fn apart(&mut self, written: Range<usize>) -> Option<Expr> {
-        self.seek(written.start);
-        let call = self.chain(Fate::Used).filter(|_| self.at() == written.end);
-        self.depth = 0;
-        self.parameters.clear();
-        call
     }
 
     /// What the root returns.
@@ -158,6 +147,8 @@ impl<'a> Parser<'a> {
         self.is_hopeless = end.is_none() || uses.assigned.iter().any(|name| self.resolve(name).is_some());
         let end = end.filter(|_| !self.is_hopeless)?;
         self.seek(end);
+        self.uses.read.extend(&uses.read);
+        self.uses.assigned.append(&mut uses.assigned);
         let text = self.code[start..end].trim_ascii_start();
         let may_be_function = || ["=>", "function", "class"].iter().any(|word| text.contains(word));
         match (text.as_bytes(), key) {

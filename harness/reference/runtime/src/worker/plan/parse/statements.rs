@@ -5,171 +5,168 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::scan::Uses;
-use super::{Parser, is_reserved};
+use super::{Fate, Parser, is_reserved};
 use crate::worker::plan::expr::{Expr, Step};
 
 pub(in crate::worker::plan) struct Statement<'a> {
     written: Range<usize>,
     declares: Vec<&'a str>,
-    uses: Uses<'a>,
+    /// The slot after those of its names.
+    next_slot: usize,
+    read: Vec<&'a str>,
     form: Form,
 }
 
 enum Form {
-    /// `const name=…`, with where the value is written.
-    Value(Range<usize>),
-    /// `const [value,setter]=DIL.useState(…)`, likewise.
-    State(Range<usize>),
+    /// `const name=…` or `const [value,setter]=DIL.useState(…)`, as it runs if it reads no later name.
+    Plain(Step),
     Function,
     Other,
 }
 
 impl<'a> Parser<'a> {
-    /// The statements up to `end`, which is taken too.
+    /// The statements up to `end`, which is taken too. Nothing if a name is declared twice or assigned to.
     pub fn statements(&mut self, end: &str) -> Option<Vec<Statement<'a>>> {
         let mut statements = Vec::new();
         loop {
             self.cursor.rest = self.cursor.rest.trim_start_matches([' ', '\t', '\n', ';']);
             if self.cursor.eat(end) {
-                return Some(statements);
+                let Uses { assigned, .. } = std::mem::take(&mut self.uses);
+                return assigned.iter().all(|name| self.resolve(name).is_none()).then_some(statements);
             }
-            let (start, mut declares, mut uses) = (self.at(), Vec::new(), Uses::default());
-            let form = match self.cursor.word()? {
-                "const" | "let" | "var" => self.variables(&mut declares, &mut uses)?,
-                "__dilSafe" => {
-                    uses.read.push("__dilSafe");
-                    self.brackets(b'(', &mut uses).map(|()| Form::Other)?
-                }
-                word if word == "function" || word == "async" && self.cursor.eat(" function ") => {
-                    self.cursor.skip_space();
-                    declares.push(self.cursor.word()?);
-                    self.brackets(b'(', &mut uses)?;
-                    self.brackets(b'{', &mut uses).map(|()| Form::Function)?
-                }
-                _ => return None,
-            };
+            let (start, mut declares) = (self.at(), Vec::new());
+            let form = self.statement(&mut declares)?;
             if !matches!(form, Form::Function) && !matches!(self.cursor.peek(), b'\n' | b';') {
                 return None;
             }
-            statements.push(Statement { written: start..self.at(), declares, uses, form });
+            for &name in &declares {
+                if is_reserved(name)
+                    || name == "__dilSafe"
+                    || self.names.insert(name.into(), self.names.len()).is_some()
+                {
+                    return None;
+                }
+            }
+            let (read, next_slot) = (std::mem::take(&mut self.uses.read), self.names.len());
+            statements.push(Statement { written: start..self.at(), declares, next_slot, read, form });
         }
     }
 
-    fn brackets(&mut self, open: u8, uses: &mut Uses<'a>) -> Option<()> {
+    fn statement(&mut self, declares: &mut Vec<&'a str>) -> Option<Form> {
+        match self.cursor.word()? {
+            "const" | "let" | "var" => self.variables(declares),
+            word @ "__dilSafe" => {
+                self.uses.read.push(word);
+                self.brackets(b'(').map(|()| Form::Other)
+            }
+            word if word == "function" || word == "async" && self.cursor.eat(" function ") => {
+                self.cursor.skip_space();
+                declares.push(self.cursor.word()?);
+                self.brackets(b'(')?;
+                self.brackets(b'{').map(|()| Form::Function)
+            }
+            _ => None,
+        }
+    }
+
+    fn brackets(&mut self, open: u8) -> Option<()> {
         self.cursor.skip_space();
-        let end = (self.cursor.peek() == open).then(|| uses.brackets(self.code, self.at()))??;
+        let start = self.at();
+        let end = (self.cursor.peek() == open).then(|| self.uses.brackets(self.code, start))??;
         self.seek(end);
         Some(())
     }
 
-    /// The compiler makes every initial value a call, of the guard or of a hook.
-    fn variables(&mut self, declares: &mut Vec<&'a str>, uses: &mut Uses<'a>) -> Option<Form> {
+    fn variables(&mut self, declares: &mut Vec<&'a str>) -> Option<Form> {
         loop {
             let is_first = declares.is_empty();
             self.cursor.skip_space();
-            let close = [("[", "]"), ("{", "}")].into_iter().find(|(open, _)| self.cursor.eat(open));
-            match close {
+            let pattern = [("[", "]"), ("{", "}")].into_iter().find(|(open, _)| self.cursor.eat(open));
+            match pattern {
                 Some((_, close)) => declares.extend(self.cursor.words().filter(|_| self.cursor.eat(close))?),
                 None => declares.push(self.cursor.word()?),
             }
             self.cursor.skip_space();
             self.cursor.expect("=")?;
             self.cursor.skip_space();
-            let (start, is_state) = (self.at(), self.cursor.rest.starts_with("DIL.useState("));
-            uses.read.push(self.cursor.word()?);
-            if self.cursor.eat(".") {
-                self.cursor.word()?;
+            let is_state = self.cursor.rest.starts_with("DIL.useState(");
+            let value = self.initial_value()?;
+            if self.cursor.eat(",") {
+                continue;
             }
-            self.brackets(b'(', uses)?;
-            if !self.cursor.eat(",") {
-                return Some(match close {
-                    None if is_first => Form::Value(start..self.at()),
-                    Some(("[", _)) if is_first && is_state => Form::State(start..self.at()),
-                    _ => Form::Other,
-                });
-            }
+            return Some(match (pattern, value.filter(|_| is_first)) {
+                (None, Some(value)) => Form::Plain(Step::One(value)),
+                (Some(("[", _)), Some(value)) if is_state && is_method_of_a_name(&value) => {
+                    Form::Plain(Step::Many(value, declares.len() as u32))
+                }
+                _ => Form::Other,
+            });
         }
+    }
+
+    /// The compiler makes each a call, of the guard or of a hook. The inner `None` is for one that needs a script.
+    fn initial_value(&mut self) -> Option<Option<Expr>> {
+        let mut callee = self.cursor;
+        self.uses.read.push(callee.word()?);
+        let value = self.chain(Fate::Used);
+        self.depth = 0;
+        self.parameters.clear();
+        if value.is_none() {
+            if callee.eat(".") {
+                callee.word()?;
+            }
+            self.cursor = callee;
+            self.brackets(b'(')?;
+        }
+        Some(value)
     }
 
     /// The function that declares the composites and returns them, its arguments, and how many there are.
-    pub fn library(&mut self, functions: &[Statement<'a>]) -> Option<(String, Vec<Expr>, u32)> {
-        self.declarers(functions)
-            .filter(|_| functions.iter().all(|each| matches!(each.form, Form::Function)))?;
-        let (read, body) = self.joined(functions);
+    pub fn library(&self, functions: &[Statement<'a>]) -> Option<(String, Vec<Expr>, u32)> {
+        let (read, body, count) = self.joined(functions);
         let (function, arguments) = self.function(&read, &[&body]);
-        Some((function, arguments, self.declare(functions)))
+        functions
+            .iter()
+            .all(|each| matches!(each.form, Form::Function))
+            .then_some((function, arguments, count))
     }
 
-    pub fn steps(&mut self, statements: &[Statement<'a>]) -> Option<Vec<Step>> {
-        let (resume, declarers) = (self.at(), self.declarers(statements)?);
-        let reach =
-            |each: &Statement| each.uses.read.iter().filter_map(|name| declarers.get(name)).max().copied();
+    pub fn steps(&mut self, mut statements: Vec<Statement<'a>>) -> Vec<Step> {
         let (mut steps, mut first) = (Vec::new(), 0);
         while first < statements.len() {
-            let (mut next, mut last, mut is_tied) = (first, first, false);
-            while next <= last {
-                if let Some(reached) = reach(&statements[next]).filter(|&reached| reached >= next) {
-                    (last, is_tied) = (last.max(reached), true);
-                }
+            let first_slot = statements[first].next_slot - statements[first].declares.len();
+            let (mut next, mut last_slot) = (first, None);
+            while next == first || last_slot >= Some(statements[next - 1].next_slot) {
+                let slots = statements[next].read.iter().filter_map(|name| self.names.get(*name).copied());
+                last_slot = last_slot.max(slots.max());
                 next += 1;
             }
-            let group = &statements[first..next];
-            let alone = if is_tied { None } else { self.step(&group[0]) };
-            steps.push(alone.unwrap_or_else(|| {
-                let (read, body) = self.joined(group);
-                let count = group.iter().map(|each| each.declares.len() as u32).sum();
-                Step::Many(self.script(&read, &[&body]), count)
-            }));
-            self.declare(group);
+            steps.push(match std::mem::replace(&mut statements[first].form, Form::Other) {
+                Form::Plain(step) if last_slot < Some(first_slot) => step,
+                _ => {
+                    let (read, body, count) = self.joined(&statements[first..next]);
+                    Step::Many(self.script(&read, &[&body]), count)
+                }
+            });
             first = next;
         }
-        self.seek(resume);
-        Some(steps)
+        steps
     }
 
-    /// Which statement declares each name. Nothing if one is declared twice or assigned to.
-    fn declarers(&self, statements: &[Statement<'a>]) -> Option<FxHashMap<&'a str, usize>> {
-        let mut declarers = FxHashMap::default();
-        for (index, statement) in statements.iter().enumerate() {
-            for &name in &statement.declares {
-                let is_taken = is_reserved(name) || self.names.contains_key(name) || name == "__dilSafe";
-                if is_taken || declarers.insert(name, index).is_some() {
-                    return None;
-                }
-            }
-        }
-        let mut assigned = statements.iter().flat_map(|statement| &statement.uses.assigned);
-        (!assigned.any(|name| declarers.contains_key(name) || self.resolve(name).is_some()))
-            .then_some(declarers)
-    }
-
-    fn step(&mut self, statement: &Statement) -> Option<Step> {
-        let (Form::Value(written) | Form::State(written)) = &statement.form else { return None };
-        let value = self.apart(written.clone())?;
-        Some(match statement.form {
-            Form::State(_) => Step::Many(value, statement.declares.len() as u32),
-            _ => Step::One(value),
-        })
-    }
-
-    /// The names that statements read from outside, and a function body that returns those they declare.
-    fn joined(&self, statements: &[Statement<'a>]) -> (Vec<&'a str>, String) {
+    /// The names that statements read from outside, a function body that returns those they declare, and their number.
+    fn joined(&self, statements: &[Statement<'a>]) -> (Vec<&'a str>, String, u32) {
         let written = statements[0].written.start..statements[statements.len() - 1].written.end;
         let declared: Vec<_> = statements.iter().flat_map(|each| &each.declares).copied().collect();
-        let own: rustc_hash::FxHashSet<_> = declared.iter().collect();
-        let read = statements.iter().flat_map(|each| &each.uses.read).filter(|name| !own.contains(name));
-        (read.copied().collect(), ["{", &self.code[written], ";return[", &declared.join(","), "]}"].concat())
+        let own: FxHashSet<_> = declared.iter().collect();
+        let read = statements.iter().flat_map(|each| &each.read).filter(|name| !own.contains(name));
+        let body = ["{", &self.code[written], ";return[", &declared.join(","), "]}"].concat();
+        (read.copied().collect(), body, declared.len() as u32)
     }
+}
 
-    /// Gives the statements' names the next slots, and counts them.
-    fn declare(&mut self, statements: &[Statement]) -> u32 {
-        let before = self.names.len();
-        for &name in statements.iter().flat_map(|each| &each.declares) {
-            self.names.insert(name.into(), self.names.len());
-        }
-        (self.names.len() - before) as u32
-    }
+fn is_method_of_a_name(expr: &Expr) -> bool {
+    matches!(expr, Expr::Call(callee, _) if matches!(&**callee, Expr::Member(object, _) if matches!(**object, Expr::Name(_))))
 }

@@ -1,14 +1,15 @@
 //! What the compiler writes for markup: guards, loops, elements and their props.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use dil_reconciler::{Str, Value as Fixed};
+use dil_reconciler::Str;
 
 use super::{Fate, MOST_ITEMS, Parser, is_reserved};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
 use crate::worker::plan::expr::{Expr, Item};
-use crate::worker::plan::markup::{Markup, Prop};
+use crate::worker::plan::markup::{Markup, Prop, Props};
 
 impl<'a> Parser<'a> {
     pub(super) fn guard(&mut self, fate: Fate) -> Option<Expr> {
@@ -56,15 +57,17 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn markup(&mut self, type_name: Option<Str>) -> Option<Expr> {
-        let mut props = Vec::new();
-        if !self.cursor.eat("null") {
-            self.cursor.expect("{")?;
-            self.entries("}", |parser| parser.prop(&props).map(|prop| props.push(prop)))?;
-        }
-        // A fragment's other props would count against the limits.
-        if type_name.is_none() && props.iter().any(|(name, _)| &**name != "key") {
-            return None;
-        }
+        let (start, mut ahead) = (self.at(), self.cursor);
+        let props = if type_name.is_some() && ahead.literal_props(|_, _| {}).is_some() {
+            self.cursor = ahead;
+            Props::Written(start, OnceCell::new())
+        } else {
+            // A fragment's other props would count against the limits.
+            Props::Read(
+                self.props()
+                    .filter(|props| type_name.is_some() || props.iter().all(|(name, _)| &**name == "key"))?,
+            )
+        };
         let mut children = Vec::new();
         while self.cursor.eat(",") {
             children.push(self.operand(Fate::Drawn, None)?);
@@ -73,36 +76,26 @@ impl<'a> Parser<'a> {
         Some(Expr::Markup(Rc::new(Markup::new(type_name, props, children))))
     }
 
-    /// A prop that an object would keep as it is written, and in its place.
-    fn prop(&mut self, earlier: &[(Str, Prop)]) -> Option<(Str, Prop)> {
-        let name = self.cursor.string().filter(|_| self.cursor.eat(":") && earlier.len() < Limits::PROPS)?;
-        let is_special = name.starts_with(|first: char| first.is_ascii_digit())
-            || ["children", "__proto__"].contains(&name);
-        if is_special || earlier.iter().any(|(each, _)| **each == *name) {
-            return None;
+    fn props(&mut self) -> Option<Vec<(Str, Prop)>> {
+        let mut props = Vec::<(Str, Prop)>::new();
+        if self.cursor.eat("null") {
+            return Some(props);
         }
-        let mut ahead = self.cursor;
-        let fixed = match ahead.peek() {
-            b'"' => ahead.string().map(|text| Fixed::String(self.text(text))),
-            b'0'..=b'9' => ahead.number().map(Fixed::Number),
-            b't' => ahead.eat("true").then_some(Fixed::Bool(true)),
-            _ => ahead.eat("false").then_some(Fixed::Bool(false)),
-        };
-        let prop = match fixed.filter(|_| ahead.ends_operand() && name != "key") {
-            Some(fixed) => {
-                self.cursor = ahead;
-                Prop::Fixed(fixed)
-            }
-            None => Prop::Computed(self.operand(Fate::Used, None)?),
-        };
-        Some((self.text(name), prop))
-    }
-
-    fn text(&mut self, text: &str) -> Str {
-        self.texts.get(text).cloned().unwrap_or_else(|| {
-            let text = Str::from(text);
-            self.texts.insert(text.clone());
-            text
-        })
+        self.cursor.expect("{")?;
+        self.entries("}", |parser| {
+            let is_new =
+                |name: &&str| props.len() < Limits::PROPS && props.iter().all(|(each, _)| **each != **name);
+            let (name, mut ahead) = (parser.cursor.prop_name().filter(is_new)?, parser.cursor);
+            let prop = match ahead.literal().filter(|_| name != "key") {
+                Some(literal) => {
+                    parser.cursor = ahead;
+                    literal.into()
+                }
+                None => Prop::Computed(parser.operand(Fate::Used, None)?),
+            };
+            props.push((name.into(), prop));
+            Some(())
+        })?;
+        Some(props)
     }
 }
