@@ -244,6 +244,13 @@ mod tests {
     }
 
     #[test]
+    fn more_children_than_a_call_takes_need_no_script() {
+        let body =
+            format!("return __dil.jsx(\"box\",null,[null{}])", ",__dil.jsx(\"box\",null)".repeat(70_000));
+        assert_eq!(scripts(&body), Some(Vec::new()));
+    }
+
+    #[test]
     fn what_a_plan_cannot_run_gets_none() {
         for body in
             ["const a=__dilSafe(()=>(1),undefined)\nreturn [a++]", "return [1 2]", "if(1);return null"]

@@ -1,7 +1,7 @@
 //! The plain forms of JavaScript's expressions: literals, names, members, calls and the simple operators.
 
 use super::cursor::CONSTANT;
-use super::{Fate, MOST_ITEMS, Parser, is_reserved};
+use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
 use crate::worker::plan::engine::{self, Key, Value};
 use crate::worker::plan::expr::Expr;
 use crate::worker::plan::operators::{BINARY, INDEX, NOT};
@@ -164,7 +164,7 @@ impl Parser<'_> {
         self.cursor.expect(open)?;
         let mut items = Vec::new();
         self.entries(close, |parser| parser.operand(fate, None).map(|item| items.push(item)))?;
-        Some(items).filter(|items| items.len() <= MOST_ITEMS)
+        Some(items).filter(|items| open == "[" || items.len() <= MOST_ARGUMENTS)
     }
 
     /// Reads what commas separate, and the closing bracket.

@@ -24,7 +24,7 @@ use crate::worker::Types;
 /// In levels of markup. One of any other expression counts as eight.
 const DEEPEST: usize = 4000;
 /// QuickJS refuses a call with more.
-const MOST_ITEMS: usize = 65_535;
+const MOST_ARGUMENTS: usize = 65_535;
 
 /// The slot of each name that the program declares.
 pub(super) type Names = FxHashMap<Box<str>, usize>;

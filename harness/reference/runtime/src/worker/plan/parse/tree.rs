@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use dil_reconciler::Str;
 
-use super::{Fate, MOST_ITEMS, Parser, is_reserved};
+use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
 use crate::worker::plan::expr::{Expr, Item};
@@ -72,7 +72,7 @@ impl<'a> Parser<'a> {
         while self.cursor.eat(",") {
             children.push(self.operand(Fate::Drawn, None)?);
         }
-        self.cursor.expect(")").filter(|()| children.len() + 2 <= MOST_ITEMS)?;
+        self.cursor.expect(")").filter(|()| children.len() + 2 <= MOST_ARGUMENTS)?;
         Some(Expr::Markup(Rc::new(Markup::new(type_name, props, children))))
     }
 
