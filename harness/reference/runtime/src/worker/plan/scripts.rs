@@ -44,6 +44,7 @@ pub(super) struct Batches<'a> {
     text: String,
     waiting: Vec<Script>,
     sent: Vec<(Ticket, Vec<Script>)>,
+    library: Option<(Rc<Bytecode>, Script)>,
 }
 
 impl<'a> Batches<'a> {
@@ -53,7 +54,16 @@ impl<'a> Batches<'a> {
         compiler: &'a Compiler,
         limits: &'a Limits,
     ) -> Self {
-        Self { known, ctx, compiler, limits, text: String::new(), waiting: Vec::new(), sent: Vec::new() }
+        Self {
+            known,
+            ctx,
+            compiler,
+            limits,
+            text: String::new(),
+            waiting: Vec::new(),
+            sent: Vec::new(),
+            library: None,
+        }
     }
 
     pub fn get(&mut self, function: &str) -> Script {
@@ -76,12 +86,10 @@ impl<'a> Batches<'a> {
     }
 
     /// The catalog's composites are the same text in every message, so the worker compiles them once.
-    pub fn library(&self, function: &str) -> Option<Script> {
+    pub fn library(&mut self, function: &str) -> Option<Script> {
         let script = Script::default();
-        self.load(
-            &*self.compiler.compile_common(source(function), self.limits).ok()?,
-            &[Rc::clone(&script)],
-        )?;
+        self.library =
+            Some((self.compiler.compile_common(source(function), self.limits).ok()?, Rc::clone(&script)));
         Some(script)
     }
 
@@ -91,6 +99,9 @@ impl<'a> Batches<'a> {
             self.send();
         }
         meanwhile();
+        if let Some((bytecode, script)) = self.library.take() {
+            self.load(&bytecode, &[script])?;
+        }
         if !self.waiting.is_empty() {
             self.load(&self.compiler.compile(source(&self.text), true, self.limits).ok()?, &self.waiting)?;
         }
