@@ -41,6 +41,8 @@ pub(super) struct Parser<'a> {
     types: &'a Types,
     pub scripts: Batches<'a>,
     children: &'a mut Children,
+    /// No child from the last program starts past this.
+    last_child: Option<usize>,
     /// The parameters of each open `{#each}`, whose slots follow the names'.
     parameters: Vec<&'a str>,
     /// The names in the statement that is being read.
@@ -74,6 +76,7 @@ impl<'a> Parser<'a> {
             machine,
             types,
             scripts,
+            last_child: children.keys().max().copied(),
             children,
             parameters,
             uses: Uses::default(),
@@ -120,6 +123,7 @@ impl<'a> Parser<'a> {
     fn operand(&mut self, fate: Fate, key: Option<&str>) -> Option<Expr> {
         let (start, depth, parameters) = (self.at(), self.depth, self.parameters.len());
         if fate == Fate::Drawn
+            && Some(start) <= self.last_child
             && let Some((end, child)) = self.children.get_mut(&start)
         {
             self.cursor.rest = &self.code[*end..];
