@@ -3,12 +3,10 @@
 use std::net::SocketAddr;
 
 use dil_catalog::{Catalog, Kind};
-use dil_runtime::{KERNEL, Limits, RENDERED_PROP, WIDGET_SLOT};
+use dil_runtime::{KERNEL, Limits, PRELUDE, RENDERED_PROP, WIDGET_SLOT};
 use oxhttp::model::{Body, Request, Response};
 use serde_json::json;
 
-/// The allow-list of globals, and the way to freeze without breaking ordinary code, are the same in both engines.
-const PRELUDE: &str = include_str!("../../reference/runtime/src/guest/prelude.js");
 const PAGE: &str = include_str!("../assets/page.js");
 const RUNNER: &str = include_str!("../assets/runner.js");
 const WALK: &str = include_str!("../assets/walk.js");

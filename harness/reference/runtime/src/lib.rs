@@ -65,3 +65,7 @@ pub const KERNEL: &str = concat!(
     include_str!("guest/kernel/resolver.js"),
     include_str!("guest/kernel/slots.js"),
 );
+
+/// The source of what makes a realm fit for a guest, in any engine: the allow-list of globals, and the way to freeze
+/// without breaking ordinary code. It declares `createPrelude`.
+pub const PRELUDE: &str = include_str!("guest/prelude.js");

@@ -16,9 +16,8 @@ use super::freeze::freeze_from;
 use super::intl::Region;
 use super::plan::operators;
 
-use crate::{KERNEL, Limits};
+use crate::{KERNEL, Limits, PRELUDE};
 
-const PRELUDE: &str = include_str!("../guest/prelude.js");
 /// How many unhandled rejections are reported for one input.
 const MOST_REJECTIONS: usize = 100;
 
