@@ -44,8 +44,8 @@ fn expressions() -> impl Strategy<Value = String> {
     })
 }
 
-fn click() -> Action {
-    Action::Event(Event { node_type: "button".into(), prop: "onClick".into(), ..Event::default() })
+fn click(node_type: &str) -> Action {
+    Action::Event(Event { node_type: node_type.into(), prop: "onClick".into(), ..Event::default() })
 }
 
 /// The text goes into the program as it is, so many of these programs have a syntax error.
@@ -57,6 +57,8 @@ fn any_expression_in_any_place() {
         "<box data={f(HOLE)}/>",
         "{@body const v = HOLE}<box data={[v,v?.name]}/>",
         "{#if false}{HOLE}{/if}",
+        "<pressable onClick={()=>setN(HOLE)}>{String(n)}</pressable>",
+        "{@body function go(){setN(HOLE)}}<pressable onClick={go}>{String(n)}</pressable>",
     ];
     let programs = places.map(|place| {
         let output = Compiler::default()
@@ -65,13 +67,18 @@ fn any_expression_in_any_place() {
         Program::from(dil::protocol::Compiled::from(&output))
     });
     let config =
-        Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let inputs = (select(programs.to_vec()), prop::collection::vec(expressions(), 3));
     let outcome = TestRunner::new(config).run(&inputs, |(program, expressions)| {
         let with = |text: &String| {
             Action::Program(Program { code: program.code.replace("HOLE", text), ..program.clone() })
         };
-        runs_as_if_whole(&expressions.iter().flat_map(|text| [with(text), click()]).collect::<Vec<_>>());
+        runs_as_if_whole(
+            &expressions
+                .iter()
+                .flat_map(|text| [with(text), click("button"), click("pressable")])
+                .collect::<Vec<_>>(),
+        );
         Ok(())
     });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
@@ -96,6 +103,9 @@ fn names_that_are_read_early_shadowed_or_assigned() {
         "{#each o.list as k}{k}{o.list.pop()}{/each}",
         "{#each o.list as k (k)}<text onClick={()=>k}>{k}</text>{:else}None{/each}",
         "{#each 'text' as k}{k}{/each}{#each new Set([1]) as k}{k}{/each}{#each {map: g => [g(1), g(2)]} as k}<text>{k}</text>{/each}",
+        "{@body function g(){setN(n+5)}}{@body function h(){g()}}<pressable key={h} onClick={h}>{n}{g.name}{String(h)}{g===g}</pressable>",
+        "{@body function Own(){DIL.useState(1)}}{Own}<Own/>{#each [4,5] as k}<pressable onClick={()=>setN(n+k)}>{n}</pressable>{/each}",
+        "{aNameThatIsMissingAndLongerThanTheSixtyThreeBytesThatTheEngineShowsOfOne}",
         "{@body const Math = {max: () => 7}}{Math.max(1)}",
         "{@body function Own({children}){const [k] = DIL.useState(5); return [k, children]}}<Own><text>Hi</text></Own>",
         "{@body DIL.useEffect(() => setN(n => n + 1), [])}{n}",
@@ -106,7 +116,9 @@ fn names_that_are_read_early_shadowed_or_assigned() {
         let prefixes =
             (HEAD.len()..source.len()).step_by(7).map(|end| Action::PartialSource(source[..end].to_owned()));
         runs_as_if_whole(
-            &prefixes.chain([Action::Source(source.clone()), click(), click()]).collect::<Vec<_>>(),
+            &prefixes
+                .chain([Action::Source(source.clone()), click("button"), click("pressable"), click("button")])
+                .collect::<Vec<_>>(),
         );
     }
 }

@@ -1,24 +1,17 @@
 //! What compiles a worker's scripts: one engine on its own thread, and one on a second, for long programs.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::OnceCell;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
-
-use rustc_hash::FxHashMap;
 
 use super::THREAD_STACK_BYTES;
 use super::bytecode::{Assembler, Bytecode};
 use crate::process::lock;
 use crate::{GuestError, Limits};
 
-const MOST_COMMON_SCRIPTS: usize = 32;
-const COMMON_SCRIPT_BYTES: usize = 64 << 10;
-
 pub(super) struct Compiler {
     assembler: Assembler,
-    common: RefCell<FxHashMap<String, Rc<Bytecode>>>,
     /// The second thread's queue. It starts when first needed, and ends with this.
     aside: OnceCell<Sender<Weak<Slot>>>,
 }
@@ -40,7 +33,7 @@ pub(super) struct Ticket {
 
 impl Compiler {
     pub fn new() -> rquickjs::Result<Self> {
-        Ok(Self { assembler: Assembler::new()?, common: RefCell::default(), aside: OnceCell::new() })
+        Ok(Self { assembler: Assembler::new()?, aside: OnceCell::new() })
     }
 
     /// See [`Assembler::compile`].
@@ -51,22 +44,6 @@ impl Compiler {
         limits: &Limits,
     ) -> Result<Bytecode, GuestError> {
         self.assembler.compile(script, keep_source, limits)
-    }
-
-    /// Compiles a script that other sessions are likely to have too, and keeps a few small ones.
-    pub fn compile_common(&self, script: String, limits: &Limits) -> Result<Rc<Bytecode>, GuestError> {
-        let mut common = self.common.borrow_mut();
-        if let Some(bytecode) = common.get(&script) {
-            return Ok(Rc::clone(bytecode));
-        }
-        let bytecode = Rc::new(self.compile(script.clone(), true, limits)?);
-        if common.len() == MOST_COMMON_SCRIPTS {
-            common.clear();
-        }
-        if script.len() <= COMMON_SCRIPT_BYTES {
-            common.insert(script, Rc::clone(&bytecode));
-        }
-        Ok(bytecode)
     }
 
     /// Offers a script to the second thread. If there is none, or it is busy, [`Compiler::take_back`] does the work.

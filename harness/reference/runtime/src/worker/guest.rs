@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
-use rquickjs::{Function, Result};
+use rquickjs::Result;
 use rustc_hash::FxHashMap;
 
-use super::plan::{Plan, Planner};
+use super::plan::{Callable, Plan, Planner};
 use super::realm::{Engine, Realm};
 use super::walk::{Rendered, Stop, Walker};
 use super::{Defence, Types, wrap};
@@ -33,9 +33,9 @@ pub(super) struct Guest {
     /// The same for the new code in the input in hand.
     new_plan: Option<Option<Rc<Plan>>>,
     /// The functions in the tree that was last diffed.
-    handlers: Vec<Function<'static>>,
+    handlers: Vec<Callable>,
     /// Only without [`Defence::HandlerCheck`]: every function that the tree has had.
-    former_handlers: FxHashMap<FunctionId, Function<'static>>,
+    former_handlers: FxHashMap<FunctionId, Callable>,
     /// The last committed render of the input in hand.
     rendered: Option<Rendered>,
     /// Whether the next render is the first of a new program.
@@ -49,6 +49,7 @@ pub(super) struct Guest {
 
 impl Guest {
     pub fn open(
+        engine: &Engine,
         realm: Realm,
         types: Rc<Types>,
         opening: Opening,
@@ -64,8 +65,8 @@ impl Guest {
             limits: opening.limits,
             reconciler: Reconciler::resume(&tree, opening.last_node_id, opening.last_function_id),
             encoder: Encoder::default(),
-            walker: Walker::new(&realm.ctx, types).map_err(too_small)?,
-            planner: Planner::new(&realm, &opening.limits),
+            walker: Walker::new(&realm.ctx, Rc::clone(&types)).map_err(too_small)?,
+            planner: Planner::new(engine, &realm, types, opening.limits),
             good_plan: None,
             new_plan: None,
             handlers: Vec::new(),
@@ -152,8 +153,7 @@ impl Guest {
         if let Command::Load { has_code: true } = command {
             let types = &self.walker.types;
             let plan;
-            (plan, body) =
-                self.planner.plan(parts[0], types, &engine.compiler, &self.limits, || _ = &*data).unzip();
+            (plan, body) = self.planner.plan(parts[0], || _ = &*data).unzip();
             if plan.is_none() {
                 match engine.compiler.compile(wrap::script(parts[0], types), true, &self.limits) {
                     Ok(bytecode) => script = Some(bytecode),
@@ -179,7 +179,9 @@ impl Guest {
                 }
             }
             Command::Trigger { id, by_user } => match self.handler(id) {
-                Some(handler) => kernel.trigger.call((handler, parts[0], by_user))?,
+                Some(handler) => {
+                    kernel.trigger.call((handler.function(self.planner.machine())?, parts[0], by_user))?
+                }
                 None => self
                     .errors
                     .push(GuestError::new(ErrorKind::Handler, format!("function {id} is not in the tree"))),
@@ -199,7 +201,7 @@ impl Guest {
         self.realm.kernel.report.call(())
     }
 
-    fn handler(&self, id: FunctionId) -> Option<Function<'static>> {
+    fn handler(&self, id: FunctionId) -> Option<Callable> {
         let current = self.reconciler.handler(id).and_then(|index| self.handlers.get(index as usize));
         current.or_else(|| self.former_handlers.get(&id)).cloned()
     }

@@ -116,7 +116,8 @@ fn answer_requests(missing: Vec<Defence>, lifeline: &Lifeline) -> io::Result<()>
             }
             Command::Open(opening) => {
                 let (realm, wants_reply) = (spare.take(&opening.setting), opening.wants_reply);
-                let guest = realm.and_then(|realm| Guest::open(realm, Rc::clone(&types), *opening, parts[0]));
+                let guest = realm
+                    .and_then(|realm| Guest::open(&engine, realm, Rc::clone(&types), *opening, parts[0]));
                 let opened = guest.map(|guest| drop(guests.insert(session, guest)));
                 if !wants_reply {
                     opened.map_err(io::Error::other)?;

@@ -14,7 +14,7 @@ use super::bytecode::Bytecode;
 use super::compiler::Compiler;
 use super::freeze::freeze_from;
 use super::intl::Region;
-use super::plan::operators;
+use super::plan::{Libraries, operators};
 
 use crate::{KERNEL, Limits, PRELUDE};
 
@@ -26,7 +26,8 @@ type Intrinsics = (Date, RegExpCompiler, RegExp, Json, Proxy, MapSet, TypedArray
 
 /// What the realms of one worker have in common.
 pub(super) struct Engine {
-    pub compiler: Compiler,
+    pub compiler: Rc<Compiler>,
+    pub libraries: Rc<Libraries>,
     /// Gives `createKernel`, `createPrelude` and the operators.
     boot: Bytecode,
     missing: Vec<Defence>,
@@ -36,13 +37,13 @@ pub(super) struct Engine {
 
 impl Engine {
     pub fn new(missing: Vec<Defence>) -> std::result::Result<Self, Box<dyn std::error::Error + Send + Sync>> {
-        let compiler = Compiler::new()?;
+        let compiler = Rc::new(Compiler::new()?);
         let script = format!(
             "(()=>{{{KERNEL}{PRELUDE}return{{createKernel,createPrelude,operators:{}}}}})()",
             operators::script()
         );
         let boot = compiler.compile(script, false, &Limits::default())?;
-        Ok(Self { compiler, boot, missing, shared: OnceCell::new() })
+        Ok(Self { compiler, libraries: Rc::default(), boot, missing, shared: OnceCell::new() })
     }
 
     pub fn has(&self, defence: Defence) -> bool {

@@ -2,13 +2,18 @@
 
 use dil_reconciler::Str;
 use rquickjs::{Atom, Result, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const MOST_NAMES: usize = 4096;
+const LONGEST_WRITTEN: usize = 256;
 
 /// An entry holds on to its key, so that no other string can come to have the same address.
 #[derive(Default)]
 pub(super) struct Strings {
     texts: FxHashMap<Value<'static>, (Str, bool)>,
     names: FxHashMap<Atom<'static>, Str>,
+    /// What plans have written out: types, props' names and literals.
+    written: FxHashSet<Str>,
 }
 
 impl Strings {
@@ -32,11 +37,22 @@ impl Strings {
         Ok(name)
     }
 
+    pub fn written(&mut self, text: &str) -> Str {
+        self.written.get(text).cloned().unwrap_or_else(|| {
+            let copy = Str::from(text);
+            if text.len() <= LONGEST_WRITTEN {
+                self.written.insert(copy.clone());
+            }
+            copy
+        })
+    }
+
     /// Lets go of what the last render did not use.
     pub fn sweep(&mut self) {
         self.texts.retain(|_, (_, is_used)| std::mem::take(is_used));
-        if self.names.len() > 4096 {
+        if self.names.len() + self.written.len() > MOST_NAMES {
             self.names.clear();
+            self.written.clear();
         }
     }
 }

@@ -5,13 +5,13 @@ use rquickjs::{Atom, Ctx, Error, Exception, Result, qjs};
 pub(super) type Value = rquickjs::Value<'static>;
 
 /// A property's name.
-pub(super) struct Key {
-    ctx: Ctx<'static>,
+pub(super) struct Key<'a> {
+    ctx: &'a Ctx<'static>,
     atom: qjs::JSAtom,
 }
 
-impl Key {
-    pub fn new(ctx: &Ctx<'static>, name: &str) -> Result<Self> {
+impl<'a> Key<'a> {
+    pub fn new(ctx: &'a Ctx<'static>, name: &str) -> Result<Self> {
         let text = (!name.is_ascii()).then(|| string(ctx, name)).transpose()?;
         let raw = ctx.as_raw().as_ptr();
         // SAFETY: the pointer and length are a string's, and the value is alive. `JS_NewAtomLen` would look UTF-8 up
@@ -22,11 +22,11 @@ impl Key {
                 None => qjs::JS_NewAtomLen(raw, name.as_ptr().cast(), name.len() as _),
             }
         };
-        if atom == qjs::JS_ATOM_NULL { Err(Error::Exception) } else { Ok(Self { ctx: ctx.clone(), atom }) }
+        if atom == qjs::JS_ATOM_NULL { Err(Error::Exception) } else { Ok(Self { ctx, atom }) }
     }
 }
 
-impl Drop for Key {
+impl Drop for Key<'_> {
     fn drop(&mut self) {
         // SAFETY: the key owns one reference to the atom.
         unsafe { qjs::JS_FreeAtom(self.ctx.as_raw().as_ptr(), self.atom) }
@@ -61,9 +61,10 @@ unsafe fn adopt(ctx: &Ctx<'static>, value: qjs::JSValue) -> Result<Value> {
     }
 }
 
-/// `value.key`
-pub(super) fn member(value: &Value, key: &Key) -> Result<Value> {
+/// `value.name`
+pub(super) fn member(value: &Value, name: &str) -> Result<Value> {
     let ctx = value.ctx();
+    let key = Key::new(ctx, name)?;
     // SAFETY: both are alive, and only borrowed.
     unsafe { adopt(ctx, qjs::JS_GetProperty(ctx.as_raw().as_ptr(), value.as_raw(), key.atom)) }
 }
@@ -100,16 +101,22 @@ pub(super) fn is_truthy(value: &Value) -> bool {
     unsafe { qjs::JS_ToBool(value.ctx().as_raw().as_ptr(), value.as_raw()) > 0 }
 }
 
+pub(super) fn call(callee: &Value, receiver: Option<&Value>, values: &[Value]) -> Result<Value> {
+    let mut arguments = Arguments::new(callee.ctx());
+    values.iter().for_each(|value| arguments.push(value));
+    arguments.call(callee, receiver)
+}
+
 /// The arguments of a call, or the items of an array.
-pub(super) struct List<'a> {
+pub(super) struct Arguments<'a> {
     ctx: &'a Ctx<'static>,
     /// Each holds one reference.
     values: Vec<qjs::JSValue>,
 }
 
-impl<'a> List<'a> {
-    pub fn with_capacity(ctx: &'a Ctx<'static>, capacity: usize) -> Self {
-        Self { ctx, values: Vec::with_capacity(capacity) }
+impl<'a> Arguments<'a> {
+    pub fn new(ctx: &'a Ctx<'static>) -> Self {
+        Self { ctx, values: Vec::new() }
     }
 
     pub fn push(&mut self, value: &Value) {
@@ -132,7 +139,7 @@ impl<'a> List<'a> {
     }
 }
 
-impl Drop for List<'_> {
+impl Drop for Arguments<'_> {
     fn drop(&mut self) {
         for &value in &self.values {
             // SAFETY: the list owns this reference.

@@ -1,74 +1,107 @@
-//! A plan's expressions.
+//! A plan's expressions. They own nothing, so reading a program allocates almost nothing, and most of a closed tab
+//! costs only the check that it is well formed.
 
 use std::ops::Range;
-use std::rc::Rc;
 
-use super::engine::{Key, Value};
-use super::markup::Markup;
-use super::scripts::Script;
+/// Where some text is in the program.
+#[derive(Clone, Copy)]
+pub(in crate::worker) struct Span(pub(super) u32, pub(super) u32);
 
-pub(super) enum Expr {
-    Literal(Value),
-    /// A name, by its slot.
-    Name(usize),
+/// Where some expressions are among the plan's.
+#[derive(Clone, Copy)]
+pub(in crate::worker) struct List(pub(super) u32, pub(super) u32);
+
+#[derive(Clone, Copy)]
+pub(in crate::worker) enum Expr {
+    Undefined,
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(Span),
+    /// A name that the program declares, by its slot.
+    Name(u32),
+    /// Any other name.
+    Global(Span),
     /// `__dilConstants["7"]`
     Constant(u32),
-    Member(Box<Expr>, Key),
-    Call(Box<Expr>, Vec<Expr>),
-    Markup(Rc<Markup>),
-    Array(Vec<Expr>),
-    Object(Vec<(Key, Expr)>),
+    /// The index of the object, and the property's name.
+    Member(u32, Span),
+    /// The callee, and then the arguments.
+    Call(List),
+    Array(List),
+    /// Names and values by turns.
+    Object(List),
+    /// An operator's index, and its operands.
+    Operation(u8, List),
     /// `a?b:c`
-    Choice(Box<[Expr; 3]>),
+    Choice(List),
     /// `a&&b` if the flag is true, and `a||b` if not.
-    Logical(Box<[Expr; 2]>, bool),
-    /// `__dilSafe(()=>(a),b)`, with where `a` is written.
-    Guard(Box<[Expr; 2]>, Range<usize>),
-    /// The function that an `{#each}` maps with. It runs the item for as long as this holds it.
-    Callback(Value, #[allow(dead_code, reason = "the function holds it weakly")] Rc<Item>),
-    /// Anything else, and the operators, with their arguments.
-    Script(Script, Vec<Expr>),
-    /// What the next plan may use again.
-    Shared(Rc<Expr>),
+    Logical(bool, List),
+    /// `__dilSafe(()=>(a),b)`: the index of `a`, which `b` follows, and where it is written.
+    Guard(u32, Span),
+    Markup(Markup),
+    /// The function that an `{#each}` maps with.
+    Item(Item),
+    /// Anything else: a script's index, and its arguments.
+    Script(u32, List),
+    /// A script whose value is a function. If that goes straight to the tree, it is not compiled until it is called.
+    Handler(u32, List),
+}
+
+/// A native element or a fragment that goes straight to the tree. No code can look into one, so none is made in the
+/// engine.
+#[derive(Clone, Copy)]
+pub(in crate::worker) struct Markup {
+    /// The type, or null for a fragment; the props' names and values by turns; and the children.
+    pub(super) parts: List,
+    pub(super) props: u16,
+    /// Whether it is an element with no key, whose parts are all inert.
+    pub is_static: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::worker) struct Item {
+    /// That of its value. Its index has the next.
+    pub(super) slot: u32,
+    /// The index of its body.
+    pub(super) body: u32,
 }
 
 /// Gives the next slots their values.
+#[derive(Clone, Copy)]
 pub(super) enum Step {
     One(Expr),
     /// From an array.
     Many(Expr, u32),
+    /// From an [`Expr::Handler`], when the slot is first read.
+    Deferred(Expr),
 }
 
-/// The body of an `{#each}`.
-pub(super) struct Item {
-    /// Those of its value and its index, if it names that.
-    pub slots: Range<usize>,
-    pub body: Expr,
+impl Span {
+    /// `part` is a slice of `code`.
+    pub(super) fn within(code: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr() - code.as_ptr().addr();
+        Self(start as u32, (start + part.len()) as u32)
+    }
+
+    pub(super) fn of(self, code: &str) -> &str {
+        &code[self.0 as usize..self.1 as usize]
+    }
+}
+
+impl List {
+    pub(super) fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
 }
 
 impl Expr {
-    pub fn unshared(&self) -> &Self {
-        if let Self::Shared(expr) = self { expr } else { self }
+    pub(super) fn is_literal(self) -> bool {
+        matches!(self, Self::Undefined | Self::Null | Self::Bool(_) | Self::Number(_) | Self::Text(_))
     }
 
-    /// Whether a static element can hold it.
-    pub fn is_static(&self) -> bool {
-        match self.unshared() {
-            Self::Markup(markup) => markup.is_static,
-            other => matches!(other, Self::Constant(_)),
-        }
-    }
-
-    /// Another handle on it, which it is changed to allow.
-    pub fn share(&mut self) -> Self {
-        match self {
-            Self::Constant(index) => Self::Constant(*index),
-            Self::Markup(markup) => Self::Markup(Rc::clone(markup)),
-            Self::Shared(expr) => Self::Shared(Rc::clone(expr)),
-            _ => {
-                *self = Self::Shared(Rc::new(std::mem::replace(self, Self::Constant(0))));
-                self.share()
-            }
-        }
+    /// Whether it reads no name and runs no code, so that the walk can read it where it is written.
+    pub fn is_inert(self) -> bool {
+        self.is_literal() || matches!(self, Self::Constant(_) | Self::Markup(Markup { is_static: true, .. }))
     }
 }

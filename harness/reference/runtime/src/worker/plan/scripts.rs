@@ -3,94 +3,92 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rquickjs::{Ctx, Function};
+use rquickjs::{Ctx, Result};
 use rustc_hash::FxHashMap;
 
 use super::engine::{self, Value};
-use crate::Limits;
+use super::machine::Machine;
 use crate::worker::bytecode::Bytecode;
-use crate::worker::compiler::{Compiler, Ticket};
+use crate::worker::compiler::Ticket;
 
 /// So much text takes longer to compile than to hand to another thread.
 const BATCH_BYTES: usize = 800;
 
-/// A function, once [`Batches::finish`] has succeeded.
-pub(super) type Script = Rc<OnceCell<Value>>;
+pub(super) type Script = Rc<Piece>;
+
+pub(in crate::worker) struct Piece {
+    text: Rc<str>,
+    function: OnceCell<Value>,
+}
+
+impl Piece {
+    /// Compiles it, if that was put off.
+    pub(super) fn function(&self, machine: &Machine) -> Result<&Value> {
+        if let Some(function) = self.function.get() {
+            return Ok(function);
+        }
+        // It is well formed, so only the limit on memory can refuse it.
+        let bytecode =
+            machine.compile(source(&self.text)).ok_or_else(|| engine::throw_out_of_memory(&machine.ctx))?;
+        let function = engine::item(&functions(&machine.ctx, &bytecode)?, 0)?;
+        Ok(self.function.get_or_init(|| function))
+    }
+}
 
 /// One session's scripts.
 #[derive(Default)]
-pub(super) struct Scripts(FxHashMap<Box<str>, Script>);
+pub(super) struct Scripts(FxHashMap<Rc<str>, Script>);
 
 impl Scripts {
+    /// Those that are compiled, or those that are not.
     #[cfg(test)]
-    pub fn texts(&self) -> Vec<String> {
-        std::collections::BTreeSet::from_iter(self.0.keys().map(|text| text.to_string()))
-            .into_iter()
-            .collect()
+    pub fn texts(&self, compiled: bool) -> Vec<String> {
+        let scripts = self.0.values().filter(|script| script.function.get().is_some() == compiled);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(scripts.map(|script| script.text.to_string())))
     }
-    /// Forgets those that no plan holds, and any that a failed plan left uncompiled.
+
+    /// Forgets those that no plan holds, and so any that made one fail.
     pub fn sweep(&mut self) {
-        self.0.retain(|_, script| Rc::strong_count(script) > 1 && script.get().is_some());
+        self.0.retain(|_, script| Rc::strong_count(script) > 1);
     }
 }
 
 /// Compiles one program's new scripts, while the rest of it is being read.
 pub(super) struct Batches<'a> {
     known: &'a mut Scripts,
-    ctx: &'a Ctx<'static>,
-    compiler: &'a Compiler,
-    limits: &'a Limits,
+    machine: &'a Machine,
     /// The batch that is being filled.
     text: String,
     waiting: Vec<Script>,
     sent: Vec<(Ticket, Vec<Script>)>,
-    library: Option<(Rc<Bytecode>, Script)>,
 }
 
 impl<'a> Batches<'a> {
-    pub fn new(
-        known: &'a mut Scripts,
-        ctx: &'a Ctx<'static>,
-        compiler: &'a Compiler,
-        limits: &'a Limits,
-    ) -> Self {
-        Self {
-            known,
-            ctx,
-            compiler,
-            limits,
-            text: String::new(),
-            waiting: Vec::new(),
-            sent: Vec::new(),
-            library: None,
-        }
+    pub fn new(known: &'a mut Scripts, machine: &'a Machine) -> Self {
+        Self { known, machine, text: String::new(), waiting: Vec::new(), sent: Vec::new() }
     }
 
-    pub fn get(&mut self, function: &str) -> Script {
+    /// Only compiling a script shows whether it is well formed. So one can be put off only if that is known.
+    pub fn get(&mut self, function: &str, is_put_off: bool) -> Script {
         if let Some(script) = self.known.0.get(function) {
             return Rc::clone(script);
         }
-        let script = Script::default();
-        self.known.0.insert(function.into(), Rc::clone(&script));
-        self.waiting.push(Rc::clone(&script));
-        self.text.extend([function, ","]);
-        if self.text.len() >= BATCH_BYTES {
-            self.send();
+        let script = Rc::new(Piece { text: function.into(), function: OnceCell::new() });
+        self.known.0.insert(Rc::clone(&script.text), Rc::clone(&script));
+        if !is_put_off {
+            self.waiting.push(Rc::clone(&script));
+            self.text.extend([function, ","]);
+            if self.text.len() >= BATCH_BYTES {
+                self.send();
+            }
         }
         script
     }
 
     fn send(&mut self) {
-        let ticket = self.compiler.compile_aside(source(&std::mem::take(&mut self.text)), self.limits);
+        let Machine { compiler, limits, .. } = self.machine;
+        let ticket = compiler.compile_aside(source(&std::mem::take(&mut self.text)), limits);
         self.sent.push((ticket, std::mem::take(&mut self.waiting)));
-    }
-
-    /// The catalog's composites are the same text in every message, so the worker compiles them once.
-    pub fn library(&mut self, function: &str) -> Option<Script> {
-        let script = Script::default();
-        self.library =
-            Some((self.compiler.compile_common(source(function), self.limits).ok()?, Rc::clone(&script)));
-        Some(script)
     }
 
     /// The other thread works from the first batch on. This one does `meanwhile`, and then works from the last.
@@ -99,11 +97,8 @@ impl<'a> Batches<'a> {
             self.send();
         }
         meanwhile();
-        if let Some((bytecode, script)) = self.library.take() {
-            self.load(&bytecode, &[script])?;
-        }
         if !self.waiting.is_empty() {
-            self.load(&self.compiler.compile(source(&self.text), true, self.limits).ok()?, &self.waiting)?;
+            self.load(&self.machine.compile(source(&self.text))?, &self.waiting)?;
         }
         let mut sent = self.sent.iter();
         while let Some((first, scripts)) = sent.as_slice().first() {
@@ -111,7 +106,8 @@ impl<'a> Batches<'a> {
                 self.load(&bytecode, scripts)?;
                 sent.next();
             } else if let Some((last, scripts)) = sent.next_back() {
-                let bytecode = self.compiler.take_back(last).map_or_else(|| last.wait(), Result::ok);
+                let bytecode =
+                    self.machine.compiler.take_back(last).map_or_else(|| last.wait(), |done| done.ok());
                 self.load(&bytecode?, scripts)?;
             }
         }
@@ -119,14 +115,19 @@ impl<'a> Batches<'a> {
     }
 
     fn load(&self, bytecode: &Bytecode, scripts: &[Script]) -> Option<()> {
-        let functions = bytecode.run(self.ctx).ok()?.get::<Function>().ok()?.call(()).ok()?;
+        let functions = functions(&self.machine.ctx, bytecode).ok()?;
         (0..)
             .zip(scripts)
-            .try_for_each(|(index, script)| script.set(engine::item(&functions, index).ok()?).ok())
+            .try_for_each(|(index, script)| script.function.set(engine::item(&functions, index).ok()?).ok())
     }
 }
 
 /// As in the whole program, each stands between commas, inside a function that has no `this`.
-fn source(functions: &str) -> String {
+pub(super) fn source(functions: &str) -> String {
     ["0,function(){return Array.of(", functions, ")}"].concat()
+}
+
+/// The array that a [`source`] gives.
+pub(super) fn functions(ctx: &Ctx<'static>, bytecode: &Bytecode) -> Result<Value> {
+    engine::call(&bytecode.run(ctx)?, None, &[])
 }

@@ -1,85 +1,122 @@
 //! Walking a plan's markup, which was evaluated outside the engine.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
-use dil_reconciler::{Element, Node};
+use dil_reconciler::{Element, Node, Props, Str, Value as Prop};
+use rquickjs::Value;
 
-use super::{Result, Site, VALUE_BYTES, Walk};
-use crate::worker::plan::markup::{Built, Drawn, Filled, Markup};
+use super::{Held, Result, Site, VALUE_BYTES, Walk};
+use crate::worker::plan::{Built, Drawn, Expr, Markup, Run};
 
 impl Walk<'_> {
-    pub(super) fn drawn(&mut self, drawn: &Drawn, site: Site, out: &mut Vec<Node>) -> Result<()> {
-        match drawn {
-            Drawn::Value(value) => self.child(value, site, out),
-            Drawn::Markup(filled) => self.filled(filled, site, out),
-            Drawn::Static(markup) if self.is_in_static => self.filled(&self.machine.fill(markup)?, site, out),
-            Drawn::Static(markup) => self.static_element(markup, site, out),
+    pub(super) fn drawn(&mut self, run: Run, drawn: &Drawn, site: Site, out: &mut Vec<Node>) -> Result<()> {
+        match *drawn {
+            Drawn::Markup(markup, ref parts) => self.markup(run, markup, parts, site, out),
+            Drawn::Inert(Expr::Markup(markup)) if self.keeps_static => {
+                self.static_element(run, markup, site, out)
+            }
+            Drawn::Inert(Expr::Markup(markup)) => self.markup(run, markup, &[], site, out),
+            Drawn::Inert(Expr::Text(text)) => {
+                self.arrive(site)?;
+                let text = self.written(run.syntax.text(text))?;
+                self.text_node(text, site, out)
+            }
+            Drawn::Value(ref value) => self.child(value, site, out),
+            _ => {
+                let value = self.in_engine(run, drawn)?;
+                self.child(&value, site, out)
+            }
         }
     }
 
-    fn filled(
+    /// `evaluated` has one for each of its parts that is not inert.
+    fn markup(
         &mut self,
-        Filled { markup, values, children }: &Filled,
+        run: Run,
+        markup: Markup,
+        evaluated: &[Drawn],
         site: Site,
         out: &mut Vec<Node>,
     ) -> Result<()> {
         self.arrive(site)?;
-        let (mut props, mut held, mut key) = (Vec::with_capacity(markup.props().len()), Vec::new(), None);
-        let mut values = values.iter();
-        for (name, fixed) in markup.props() {
-            match fixed {
-                Some(value) => {
-                    self.spend(name.len() + VALUE_BYTES + value.as_str().map_or(0, str::len))?;
-                    props.push((name.clone(), value.clone()));
-                }
-                None if &**name == "key" => key = values.next(),
-                None => {
-                    let value = values.next().expect("each was evaluated").clone();
-                    self.prop(name.clone(), value, &mut props, &mut held)?;
-                }
+        let written = run.syntax.element(markup);
+        let mut evaluated = evaluated.iter();
+        let mut next = |part: Expr| if part.is_inert() { None } else { evaluated.next() };
+
+        let (mut props, mut held, mut key) = (Vec::with_capacity(written.props.len()), Vec::new(), None);
+        for &[name, value] in written.props {
+            let inert = Drawn::Inert(value);
+            match (run.syntax.as_text(name).unwrap_or_default(), next(value).unwrap_or(&inert)) {
+                ("key", value) => key = Some(self.in_engine(run, value)?),
+                (name, value) => self.drawn_prop(run, name, value, &mut props, &mut held)?,
             }
         }
-        let (place, site) = self.place_by(key, site)?;
-        let list = |walk: &mut Self, first: Site, out: &mut Vec<Node>| {
-            out.reserve(children.len());
-            children
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, child)| walk.drawn(child, Site { index, ..first }, out))
+        let (place, site) = self.place_by(key.as_ref(), site)?;
+        let mut list = |walk: &mut Self, first: Site, out: &mut Vec<Node>| {
+            out.reserve_exact(if written.type_name.is_some() { written.children.len() } else { 0 });
+            written.children.iter().enumerate().try_for_each(|(index, &child)| {
+                walk.drawn(run, next(child).unwrap_or(&Drawn::Inert(child)), Site { index, ..first }, out)
+            })
         };
-        let Some(type_name) = markup.type_name.clone() else { return list(self, site.inside(place), out) };
+        let Some(type_name) = written.type_name else { return list(self, site.inside(place), out) };
+        let type_name = self.strings.written(type_name);
         let element = Element { type_name, key: Some(place.key()), props, children: Vec::new() };
         out.push(self.complete(element, held, place, site, list)?.into());
         Ok(())
     }
 
+    fn drawn_prop(
+        &mut self,
+        run: Run,
+        name: &str,
+        value: &Drawn,
+        out: &mut Props,
+        held: &mut Held,
+    ) -> Result<()> {
+        let name = self.strings.written(name);
+        let value = match *value {
+            Drawn::Inert(Expr::Text(text)) => Prop::String(self.written(run.syntax.text(text))?),
+            Drawn::Inert(Expr::Number(number)) => Prop::Number(number),
+            Drawn::Inert(Expr::Bool(flag)) => Prop::Bool(flag),
+            Drawn::Handler(ref handler) => self.function(handler.clone()),
+            _ => return self.in_engine(run, value).and_then(|value| self.prop(name, value, out, held)),
+        };
+        self.spend(name.len() + VALUE_BYTES)?;
+        out.push((name, value));
+        Ok(())
+    }
+
+    fn written(&mut self, text: &str) -> Result<Str> {
+        self.spend(text.len())?;
+        Ok(self.strings.written(text))
+    }
+
+    fn in_engine(&mut self, run: Run, drawn: &Drawn) -> Result<Value<'static>> {
+        let value = run.value_of(drawn)?;
+        if let (Some(constants), Drawn::Inert(Expr::Constant(index))) = (&mut self.constants, drawn) {
+            constants.push((*index, value.clone()));
+        }
+        Ok(value)
+    }
+
     /// It is built again only when its constants change. A plan's markup has the same depth in every render.
-    fn static_element(&mut self, markup: &Rc<Markup>, site: Site, out: &mut Vec<Node>) -> Result<()> {
+    fn static_element(&mut self, run: Run, markup: Markup, site: Site, out: &mut Vec<Node>) -> Result<()> {
         let key = Some(site.place().key());
-        if let Some(built) = markup.built.borrow_mut().as_mut()
-            && self.machine.still_holds(built)
-        {
+        if let Some(built) = run.built(markup) {
             out.push(Node::Shared(Arc::clone(&built.element), key));
             return self.spend(built.cost);
         }
         let (spent, handlers) = (self.spent, self.rendered.handlers.len());
-        let (constants, generation) = self.machine.constants_of(markup)?;
-        self.is_in_static = true;
-        self.filled(&self.machine.fill(markup)?, site, out)?;
-        self.is_in_static = false;
+        (self.keeps_static, self.constants) = (false, Some(Vec::new()));
+        self.markup(run, markup, &[], site, out)?;
+        self.keeps_static = true;
         // A program may have put a function among its constants.
-        if self.rendered.handlers.len() == handlers
+        if let Some(constants) = self.constants.take().filter(|_| self.rendered.handlers.len() == handlers)
             && let Some(Node::Element(element)) = out.pop()
         {
-            let element = Arc::new(element);
+            let (element, cost) = (Arc::new(element), self.spent - spent);
             out.push(Node::Shared(Arc::clone(&element), key));
-            markup.built.replace(Some(Box::new(Built {
-                element,
-                cost: self.spent - spent,
-                constants,
-                generation,
-            })));
+            run.keep(markup, Built { element, cost, constants, generation: self.machine.generation() });
         }
         Ok(())
     }

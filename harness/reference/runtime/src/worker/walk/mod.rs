@@ -10,12 +10,12 @@ use std::rc::Rc;
 
 use dil_reconciler::{Element, Key, Node, Str};
 use rquickjs::convert::Coerced;
-use rquickjs::{Atom, Ctx, Function, Object, Value};
+use rquickjs::{Atom, Ctx, Object, Value};
 
 use self::place::{Place, mix};
 
 use super::Types;
-use super::plan::Machine;
+use super::plan::{Callable, Machine, Run};
 use super::realm::Kernel;
 use super::strings::{self, Strings};
 use crate::vocabulary::is_host_component;
@@ -56,7 +56,7 @@ impl From<rquickjs::Error> for Stop {
 pub(super) struct Rendered {
     pub nodes: Vec<Node>,
     /// The number in a function value is its index here.
-    pub handlers: Vec<Function<'static>>,
+    pub handlers: Vec<Callable>,
     /// The first few types that were left out.
     pub unknown_types: Vec<Str>,
 }
@@ -65,8 +65,8 @@ pub(super) struct Rendered {
 pub(super) struct Walker {
     pub types: Rc<Types>,
     strings: Strings,
-
     fields: Fields,
+    has_rendered: bool,
 }
 
 struct Fields {
@@ -106,12 +106,13 @@ struct Walk<'a> {
     machine: &'a Machine,
     types: &'a Types,
     strings: &'a mut Strings,
-
     fields: &'a Fields,
     output_bytes: usize,
     spent: usize,
-    /// Only the outermost of static elements is kept.
-    is_in_static: bool,
+    /// Only the outermost of static elements is kept, and none in a first render, which may be the only one.
+    keeps_static: bool,
+    /// Those that the static element in hand has read.
+    constants: Option<Vec<(u32, Value<'static>)>>,
     rendered: Rendered,
 }
 
@@ -126,18 +127,19 @@ impl Walker {
             key: atom("key")?,
             output: atom("output")?,
         };
-        Ok(Self { types, strings: Strings::default(), fields })
+        Ok(Self { types, strings: Strings::default(), fields, has_rendered: false })
     }
 
     pub fn render(&mut self, kernel: &Kernel, machine: &Machine, output_bytes: usize) -> Result<Rendered> {
         let root: Value = kernel.root.call(())?;
-        let Self { types, strings, fields } = self;
+        let Self { types, strings, fields, has_rendered } = self;
         let mut walk = Walk {
             kernel,
             machine,
             types,
             strings,
-            is_in_static: false,
+            keeps_static: std::mem::replace(has_rendered, true),
+            constants: None,
             fields,
             output_bytes,
             spent: 0,
@@ -197,8 +199,8 @@ impl Walk<'_> {
             return Ok(());
         }
         if let Some(object) = value.as_object() {
-            if let Some(drawn) = self.machine.drawn(value) {
-                return self.drawn(&drawn, site, out);
+            if let Some((drawn, plan)) = self.machine.drawn(value) {
+                return self.drawn(Run::of(&plan), &drawn, site, out);
             } else if value.is_array() {
                 return self.list(value, site.inside(site.place()), out);
             } else if value.is_function() {
@@ -209,9 +211,12 @@ impl Walk<'_> {
             }
         }
         let text = self.text(value)?;
-        self.spend(NODE_BYTES)?;
+        self.text_node(text, site, out)
+    }
+
+    fn text_node(&mut self, text: Str, site: Site, out: &mut Vec<Node>) -> Result<()> {
         out.push(Node::Text(text, Some(site.place().key())));
-        Ok(())
+        self.spend(NODE_BYTES)
     }
 
     /// `String(value)`.

@@ -6,6 +6,7 @@ use rquickjs::{Atom, Function, Object, Value, qjs};
 use super::{Held, Parts, Result, Stop, VALUE_BYTES, Walk};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
+use crate::worker::plan::Callable;
 
 impl Walk<'_> {
     pub(super) fn props(&mut self, props: &Object<'static>, out: &mut Props) -> Result<Held> {
@@ -70,9 +71,8 @@ impl Walk<'_> {
             let items = (0..items.len()).map(|index| self.value(&items.get(index)?, depth + 1));
             return items.collect::<Result<_>>().map(Prop::Array);
         }
-        if let Some(function) = value.as_function() {
-            self.rendered.handlers.push(function.clone());
-            return Ok(Prop::Function(self.rendered.handlers.len() as u32 - 1));
+        if value.is_function() {
+            return Ok(self.function(Callable::Made(value.clone())));
         }
         // SAFETY: it only reads the class of a value that is alive.
         if unsafe { qjs::JS_IsDate(value.as_raw()) } {
@@ -91,6 +91,11 @@ impl Walk<'_> {
             Ok((self.name(&name)?, self.value(&value, depth + 1)?))
         });
         entries.collect::<Result<_>>().map(Prop::Object)
+    }
+
+    pub(super) fn function(&mut self, function: Callable) -> Prop {
+        self.rendered.handlers.push(function);
+        Prop::Function(self.rendered.handlers.len() as u32 - 1)
     }
 
     /// No component is called or resolved here: of anything but a native element, only the children are kept.

@@ -1,20 +1,14 @@
 //! The smallest pieces of a program, as the compiler spells them.
 
+use crate::worker::plan::expr::{Expr, Span};
 use crate::worker::plan::operators::BINARY;
 use crate::worker::wrap::is_in_word;
 
-pub(super) const CONSTANT: &str = "__dilConstants[";
-
-/// A prop's value that needs no engine.
-pub(in crate::worker::plan) enum Literal<'a> {
-    String(&'a str),
-    Number(f64),
-    Bool(bool),
-}
+pub(super) const CONSTANT: &str = "__dilConstants[\"";
 
 /// Each method takes its piece from the front. After one fails, the cursor is of no more use.
 #[derive(Clone, Copy)]
-pub(in crate::worker::plan) struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     pub rest: &'a str,
 }
 
@@ -94,11 +88,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// `__dilConstants["7"]`
-    pub fn constant(&mut self) -> Option<u32> {
+    #[inline(always)]
+    fn constant(&mut self) -> Option<u32> {
         self.expect(CONSTANT)?;
-        let key =
-            self.string().filter(|key| *key == "0" || key.starts_with(|first| matches!(first, '1'..='9')))?;
-        key.parse().ok().filter(|_| self.eat("]"))
+        let key = self.take_while(|byte| byte.is_ascii_digit());
+        key.parse().ok().filter(|_| (key == "0" || !key.starts_with('0')) && self.eat("\"]"))
     }
 
     /// A prop's name and its colon, if an object would keep that prop as it is written, and in its place.
@@ -110,30 +104,18 @@ impl<'a> Cursor<'a> {
         self.string().filter(|name| !is_special(name) && self.eat(":"))
     }
 
-    /// A literal that is a whole operand.
-    pub fn literal(&mut self) -> Option<Literal<'a>> {
-        let literal = match self.peek() {
-            b'"' => Literal::String(self.string()?),
-            b'0'..=b'9' => Literal::Number(self.number()?),
-            b't' => Literal::Bool(self.expect("true").map(|()| true)?),
-            _ => Literal::Bool(self.expect("false").map(|()| false)?),
-        };
-        self.ends_operand().then_some(literal)
-    }
-
-    /// An object of a few props that are all literals, with no key and no name repeated.
-    pub fn literal_props(&mut self, mut each: impl FnMut(&'a str, Literal<'a>)) -> Option<()> {
-        let mut names = [""; 8];
-        for count in 0..names.len() {
-            self.expect(if count == 0 { "{" } else { "," })?;
-            names[count] =
-                self.prop_name().filter(|name| *name != "key" && !names[..count].contains(name))?;
-            each(names[count], self.literal()?);
-            if self.eat("}") {
-                return Some(());
-            }
+    /// A constant, a string, a number, `null`, `true` or `false`. The cursor is in `code`.
+    #[inline(always)]
+    pub fn inert(&mut self, code: &str) -> Option<Expr> {
+        match self.peek() {
+            b'"' => self.string().map(|text| Expr::Text(Span::within(code, text))),
+            b'-' | b'0'..=b'9' => self.number().map(Expr::Number),
+            b'_' => self.constant().map(Expr::Constant),
+            b'n' => self.expect("null").and(Some(Expr::Null)),
+            b't' => self.expect("true").and(Some(Expr::Bool(true))),
+            b'f' => self.expect("false").and(Some(Expr::Bool(false))),
+            _ => None,
         }
-        None
     }
 
     /// A decimal with no exponent.
@@ -142,10 +124,12 @@ impl<'a> Cursor<'a> {
         let digits = self.take_while(|byte| matches!(byte, b'0'..=b'9' | b'.'));
         // `01` is octal, and `1.e3` would be cut short.
         let is_plain = !matches!(digits.as_bytes(), [b'0', b'0'..=b'9', ..] | [.., b'.']);
-        digits.parse().ok().filter(|_| is_plain).map(|number: f64| sign * number)
+        let number = digits.parse::<u32>().map(f64::from).or_else(|_| digits.parse()).ok();
+        number.filter(|_| is_plain).map(|number| sign * number)
     }
 
     /// A string with no escape in it.
+    #[inline(always)]
     pub fn string(&mut self) -> Option<&'a str> {
         self.expect("\"")?;
         let length = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;

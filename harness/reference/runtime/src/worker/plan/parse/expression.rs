@@ -2,15 +2,14 @@
 
 use super::cursor::CONSTANT;
 use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
-use crate::worker::plan::engine::{self, Key, Value};
-use crate::worker::plan::expr::Expr;
+use crate::worker::plan::expr::{Expr, List, Span};
 use crate::worker::plan::operators::{BINARY, INDEX, NOT};
 
 /// With [`super::DEEPEST`], this keeps an expression's tree shallow enough for the worker's stack.
 const LONGEST_CHAIN: usize = 16;
 
-impl Parser<'_> {
-    pub(super) fn choice(&mut self, fate: Fate) -> Option<Expr> {
+impl<'a> Parser<'a> {
+    pub(super) fn choice(&mut self, fate: Fate<'a>) -> Option<Expr> {
         self.descend(fate)?;
         let first = self.unary(fate)?;
         if self.cursor.ends_operand() {
@@ -22,7 +21,8 @@ impl Parser<'_> {
         }
         let yes = self.choice(fate)?;
         self.cursor.expect(":")?;
-        Some(Expr::Choice(Box::new([test, yes, self.choice(fate)?])))
+        let no = self.choice(fate)?;
+        Some(Expr::Choice(self.syntax.add(&[test, yes, no])))
     }
 
     /// `left`, with the operators after it that bind more tightly than `weakest`.
@@ -34,42 +34,32 @@ impl Parser<'_> {
             let right = self.unary(Fate::Used)?;
             let operands = [left, self.binary(right, strength)?];
             left = match operator {
-                "&&" | "||" => Expr::Logical(Box::new(operands), operator == "&&"),
-                _ => self.operation(index, operands.into()),
+                "&&" | "||" => Expr::Logical(operator == "&&", self.syntax.add(&operands)),
+                _ => self.operation(index, &operands),
             };
         }
         None
     }
 
-    fn operation(&self, index: usize, operands: Vec<Expr>) -> Expr {
-        Expr::Script(self.machine.operators[index].clone(), operands)
+    fn operation(&mut self, operator: usize, operands: &[Expr]) -> Expr {
+        Expr::Operation(operator as u8, self.syntax.add(operands))
     }
 
-    /// The globals are frozen. A script throws for one that is missing.
-    fn global(&mut self, name: &str) -> Expr {
-        match self.ctx().globals().get::<_, Value>(name) {
-            Ok(value) if value.is_object() => Expr::Literal(value),
-            _ => self.script(&[], &[name]),
-        }
-    }
-
-    fn unary(&mut self, fate: Fate) -> Option<Expr> {
+    fn unary(&mut self, fate: Fate<'a>) -> Option<Expr> {
         self.cursor.skip_space();
         match self.cursor.peek() {
             b'!' => {
                 self.cursor.expect("!").and(self.descend(Fate::Used))?;
                 let operand = self.unary(Fate::Used)?;
-                Some(self.operation(NOT, vec![operand]))
+                Some(self.operation(NOT, &[operand]))
             }
-            b'-' | b'0'..=b'9' => {
-                self.cursor.number().map(|number| Expr::Literal(engine::number(self.ctx(), number)))
-            }
+            b'-' | b'0'..=b'9' => self.cursor.number().map(Expr::Number),
             _ => self.chain(fate),
         }
     }
 
     /// A primary expression, with its members and calls.
-    pub(super) fn chain(&mut self, fate: Fate) -> Option<Expr> {
+    pub(super) fn chain(&mut self, fate: Fate<'a>) -> Option<Expr> {
         let is_parenthesised = self.cursor.peek() == b'(';
         let mut expr = self.primary(fate)?;
         // What may hold markup must be drawn as it is.
@@ -83,25 +73,27 @@ impl Parser<'_> {
                 b'.' => {
                     self.cursor.expect(".")?;
                     let name = self.cursor.word()?;
-                    let member = Expr::Member(Box::new(expr), Key::new(self.ctx(), name).ok()?);
+                    let member = Expr::Member(self.syntax.add(&[expr]).0, Span::within(self.code, name));
                     match (name == "map").then(|| self.cursor.parameters()).flatten() {
                         Some(parameters) => {
                             is_opaque = true;
-                            Expr::Call(Box::new(member), vec![self.item(parameters, fate)?])
+                            let item = self.item(parameters, fate.inward())?;
+                            Expr::Call(self.syntax.add(&[member, item]))
                         }
                         None => member,
                     }
                 }
-                // A script's value would have lost its receiver.
-                b'(' if matches!(expr, Expr::Script(_, ref arguments) if !arguments.is_empty()) => {
-                    return None;
+                // The value of `a[b]` or `(a?.b)` would have lost its receiver.
+                b'(' if matches!(expr, Expr::Script(..) | Expr::Operation(..)) => return None,
+                b'(' => {
+                    let parts = self.list(Some(expr), ["(", ")"], Fate::Used);
+                    Expr::Call(parts.filter(|parts| parts.range().len() <= MOST_ARGUMENTS)?)
                 }
-                b'(' => Expr::Call(Box::new(expr), self.list("(", ")", Fate::Used)?),
                 b'[' => {
                     self.cursor.expect("[")?;
-                    let key = self.operand(Fate::Used, None)?;
+                    let key = self.operand(Fate::Used)?;
                     self.cursor.expect("]")?;
-                    self.operation(INDEX, vec![expr, key])
+                    self.operation(INDEX, &[expr, key])
                 }
                 _ => return Some(expr),
             };
@@ -109,65 +101,53 @@ impl Parser<'_> {
         None
     }
 
-    fn primary(&mut self, fate: Fate) -> Option<Expr> {
+    fn primary(&mut self, fate: Fate<'a>) -> Option<Expr> {
         let rest = self.cursor.rest;
         match self.cursor.peek() {
-            b'"' => self.cursor.string().and_then(|text| self.string(text)),
+            b'"' => self.cursor.inert(self.code),
             b'(' => {
                 self.cursor.expect("(")?;
-                let inside = self.operand(Fate::Used, None)?;
-                // In `(a?.b)()` the receiver is `a`.
-                let is_lost = matches!(inside, Expr::Script(..)) && self.cursor.rest.starts_with(")(");
-                self.cursor.expect(")").filter(|()| !is_lost).map(|()| inside)
+                self.operand(Fate::Used).filter(|_| self.cursor.eat(")"))
             }
             // The compiler spills children past the 30,000th into an array that starts so.
-            b'[' => self
-                .list("[", "]", if rest.starts_with("[null,") { fate } else { Fate::Used })
-                .map(Expr::Array),
+            b'[' => {
+                let fate = if rest.starts_with("[null,") { fate.inward() } else { Fate::Used };
+                self.list(None, ["[", "]"], fate).map(Expr::Array)
+            }
             b'{' => self.object(),
             b'_' if fate == Fate::Drawn
                 && let Some(type_name) = self.markup_type() =>
             {
                 self.markup(type_name)
             }
-            b'_' if rest.starts_with(CONSTANT) => {
-                self.uses.read.push("__dilConstants");
-                self.cursor.constant().map(Expr::Constant)
-            }
-            b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => {
-                self.uses.read.push("__dilSafe");
-                self.guard(fate)
-            }
+            b'_' if rest.starts_with(CONSTANT) => self.cursor.inert(self.code),
+            b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => self.guard(fate.inward()),
             _ => match self.cursor.word()? {
-                "null" => Some(Expr::Literal(Value::new_null(self.ctx().clone()))),
-                flag @ ("true" | "false") => {
-                    Some(Expr::Literal(Value::new_bool(self.ctx().clone(), flag == "true")))
-                }
-                "undefined" => Some(Expr::Literal(self.machine.undefined())),
+                "null" => Some(Expr::Null),
+                flag @ ("true" | "false") => Some(Expr::Bool(flag == "true")),
+                "undefined" => Some(Expr::Undefined),
                 "void" if self.cursor.rest.starts_with(" 0)") && self.cursor.eat(" 0") => {
-                    Some(Expr::Literal(self.machine.undefined()))
+                    Some(Expr::Undefined)
                 }
                 name => {
                     self.uses.read.push(name);
-                    self.resolve(name)
-                        .or_else(|| (!is_reserved(name) && name != "async").then(|| self.global(name)))
+                    let global = || Expr::Global(Span::within(self.code, name));
+                    self.resolve(name).or_else(|| (!is_reserved(name) && name != "async").then(global))
                 }
             },
         }
     }
 
-    pub(super) fn string(&self, text: &str) -> Option<Expr> {
-        engine::string(self.ctx(), text).ok().map(Expr::Literal)
-    }
-
-    fn list(&mut self, open: &str, close: &str, fate: Fate) -> Option<Vec<Expr>> {
+    fn list(&mut self, lead: Option<Expr>, [open, close]: [&str; 2], fate: Fate<'a>) -> Option<List> {
         self.cursor.expect(open)?;
-        let mut items = Vec::new();
-        self.entries(close, |parser| parser.operand(fate, None).map(|item| items.push(item)))?;
-        Some(items).filter(|items| open == "[" || items.len() <= MOST_ARGUMENTS)
+        let first = self.pending.len();
+        self.pending.extend(lead);
+        self.entries(close, |parser| parser.operand(fate).map(|item| parser.pending.push(item)))?;
+        Some(self.close(first))
     }
 
     /// Reads what commas separate, and the closing bracket.
+    #[inline(always)]
     pub(super) fn entries(
         &mut self,
         close: &str,
@@ -187,14 +167,15 @@ impl Parser<'_> {
 
     fn object(&mut self) -> Option<Expr> {
         self.cursor.expect("{")?;
-        let mut entries = Vec::new();
+        let first = self.pending.len();
         self.entries("}", |parser| {
             let name =
                 if parser.cursor.peek() == b'"' { parser.cursor.string() } else { parser.cursor.word() };
             let name = name.filter(|name| *name != "__proto__" && parser.cursor.eat(":"))?;
-            entries.push((Key::new(parser.ctx(), name).ok()?, parser.operand(Fate::Used, Some(name))?));
+            let entry = [parser.text(name), parser.operand(Fate::Property(name))?];
+            parser.pending.extend(entry);
             Some(())
         })?;
-        Some(Expr::Object(entries))
+        Some(Expr::Object(self.close(first)))
     }
 }

@@ -4,20 +4,21 @@
 
 mod cursor;
 mod expression;
+mod frame;
+mod procedure;
 mod scan;
 mod statements;
 mod tree;
 
-use std::rc::Rc;
-
-use rquickjs::Ctx;
 use rustc_hash::FxHashMap;
 
-pub(super) use self::cursor::{Cursor, Literal};
+use self::cursor::Cursor;
+#[cfg(test)]
+pub(super) use self::frame::{FIRST_STATEMENT, GUARD, ROOT};
 use self::scan::Uses;
-use super::expr::Expr;
-use super::machine::Machine;
+use super::expr::{Expr, List, Span};
 use super::scripts::Batches;
+use super::syntax::{Child, Syntax};
 use crate::vocabulary::is_host_component;
 use crate::worker::Types;
 
@@ -26,75 +27,93 @@ const DEEPEST: usize = 4000;
 /// QuickJS refuses a call with more.
 const MOST_ARGUMENTS: usize = 65_535;
 
-/// The slot of each name that the program declares.
-pub(super) type Names = FxHashMap<Box<str>, usize>;
-/// The drawn children of the last program, by where each starts, with where it ends.
-pub(super) type Children = FxHashMap<usize, (usize, Expr)>;
-
 pub(super) struct Parser<'a> {
-    pub code: &'a str,
-    pub cursor: Cursor<'a>,
-    pub names: Names,
-    /// Whether the program declares production's `__dilSafe`.
-    pub has_guard: bool,
-    pub machine: &'a Rc<Machine>,
+    code: &'a str,
+    cursor: Cursor<'a>,
     types: &'a Types,
     pub scripts: Batches<'a>,
-    children: &'a mut Children,
-    /// No child from the last program starts past this.
-    last_child: Option<usize>,
+    pub syntax: Syntax,
+    /// In the order in which they end.
+    pub children: Vec<Child>,
+    /// The last program's children that are still ahead, the nearest last.
+    unchanged: Vec<Child>,
+    /// The parts of the lists that are open.
+    pending: Vec<Expr>,
+    /// Whether the program declares production's `__dilSafe`.
+    has_guard: bool,
+    /// The slot of each name that the program declares.
+    names: FxHashMap<&'a str, u32>,
     /// The parameters of each open `{#each}`, whose slots follow the names'.
     parameters: Vec<&'a str>,
-    /// The names in the statement that is being read.
+    /// The names in the statements so far.
     uses: Uses<'a>,
     depth: usize,
     /// Set once no script can stand for some part, so that none is tried for the parts round it.
     is_hopeless: bool,
 }
 
-/// Whether a value goes straight to the tree, so that no code can look into it.
+/// Where a value goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Fate<'a> {
+    /// Straight to the tree as a child, so that no code can look into it.
     Drawn,
+    /// The same, as a prop.
+    Prop,
+    /// Into an object, under a key that would name a function.
+    Property(&'a str),
     Used,
 }
 
+impl Fate<'_> {
+    /// That of the values that this one passes on or holds.
+    fn inward(self) -> Self {
+        if self == Self::Drawn { self } else { Self::Used }
+    }
+}
+
 impl<'a> Parser<'a> {
-    pub fn new(
-        code: &'a str,
-        machine: &'a Rc<Machine>,
-        types: &'a Types,
-        scripts: Batches<'a>,
-        children: &'a mut Children,
-    ) -> Self {
-        let (cursor, names, parameters) = (Cursor::new(code), Names::default(), Vec::new());
+    pub fn new(code: &'a str, types: &'a Types, scripts: Batches<'a>, syntax: Syntax) -> Self {
         Self {
             code,
-            cursor,
-            names,
-            has_guard: false,
-            machine,
+            cursor: Cursor::new(code),
             types,
             scripts,
-            last_child: children.keys().max().copied(),
-            children,
-            parameters,
+            syntax,
+            children: Vec::new(),
+            unchanged: Vec::new(),
+            pending: Vec::with_capacity(128),
+            has_guard: false,
+            names: FxHashMap::default(),
+            parameters: Vec::new(),
             uses: Uses::default(),
             depth: 0,
             is_hopeless: false,
         }
     }
 
-    pub fn at(&self) -> usize {
+    fn at(&self) -> usize {
         self.code.len() - self.cursor.rest.len()
     }
 
-    pub fn seek(&mut self, at: usize) {
+    fn seek(&mut self, at: usize) {
         self.cursor.rest = &self.code[at..];
     }
 
-    fn ctx(&self) -> &'a Ctx<'static> {
-        &self.machine.ctx
+    /// From `start` to here.
+    fn since(&self, start: usize) -> Span {
+        Span(start as u32, self.at() as u32)
+    }
+
+    /// A string whose text is a slice of the code.
+    fn text(&self, text: &str) -> Expr {
+        Expr::Text(Span::within(self.code, text))
+    }
+
+    /// Makes a list of the pending parts from `first` on.
+    fn close(&mut self, first: usize) -> List {
+        let list = self.syntax.add(&self.pending[first..]);
+        self.pending.truncate(first);
+        list
     }
 
     fn descend(&mut self, fate: Fate) -> Option<()> {
@@ -103,76 +122,99 @@ impl<'a> Parser<'a> {
         (!self.is_hopeless).then_some(())
     }
 
-    /// What a name means here, unless it is a global.
-    pub fn resolve(&self, name: &str) -> Option<Expr> {
+    /// What a name in the code means here, unless it is a global.
+    fn resolve(&self, name: &str) -> Option<Expr> {
         let parameter = self.parameters.iter().rposition(|each| *each == name);
-        match parameter.map(|index| self.names.len() + index).or_else(|| self.names.get(name).copied()) {
-            Some(slot) => Some(Expr::Name(slot)),
-            None if is_host_component(name) && self.types.contains(name) => self.string(name),
-            None => None,
-        }
-    }
-
-    /// What the root returns.
-    pub fn tree(&mut self) -> Option<Expr> {
-        // After a line break, it would return nothing.
-        (!self.cursor.peek().is_ascii_whitespace()).then(|| self.choice(Fate::Drawn))?
-    }
-
-    /// An expression up to its comma or closing bracket. `key` is its property's, which would name a function.
-    fn operand(&mut self, fate: Fate, key: Option<&str>) -> Option<Expr> {
-        let (start, depth, parameters) = (self.at(), self.depth, self.parameters.len());
-        if fate == Fate::Drawn
-            && Some(start) <= self.last_child
-            && let Some((end, child)) = self.children.get_mut(&start)
+        match parameter
+            .map(|index| (self.names.len() + index) as u32)
+            .or_else(|| self.names.get(name).copied())
         {
-            self.cursor.rest = &self.code[*end..];
-            return Some(child.share());
+            Some(slot) => Some(Expr::Name(slot)),
+            None => (is_host_component(name) && self.types.contains(name)).then(|| self.text(name)),
         }
-        let may_be_named = key.is_some() && self.cursor.rest.trim_ascii_start().starts_with('(');
-        let plain = self
-            .choice(fate)
-            .filter(|expr| self.cursor.ends_operand() && !(may_be_named && matches!(expr, Expr::Script(..))));
-        self.depth = depth;
-        self.parameters.truncate(parameters);
-        let mut expr = plain.or_else(|| self.script_operand(start, key))?;
-        if fate == Fate::Drawn && !matches!(expr, Expr::Constant(_)) {
-            self.children.insert(start, (self.at(), expr.share()));
+    }
+
+    /// An expression up to its comma or closing bracket. Most are literals and constants.
+    #[inline(always)]
+    fn operand(&mut self, fate: Fate<'a>) -> Option<Expr> {
+        let mut ahead = self.cursor;
+        let Some(inert) = ahead.inert(self.code).filter(|_| ahead.ends_operand()) else {
+            return self.compound_operand(fate);
+        };
+        self.cursor = ahead;
+        Some(inert)
+    }
+
+    fn compound_operand(&mut self, fate: Fate<'a>) -> Option<Expr> {
+        let start = self.at();
+        if fate == Fate::Drawn
+            && let Some(child) = self.unchanged_child(start)
+        {
+            self.seek(child.written.1 as usize);
+            return Some(child.expr);
+        }
+        let may_be_named =
+            matches!(fate, Fate::Property(_)) && self.cursor.rest.trim_ascii_start().starts_with('(');
+        let expr = self
+            .attempt(|parser| parser.choice(fate))
+            .filter(|expr| self.cursor.ends_operand() && !(may_be_named && matches!(expr, Expr::Script(..))))
+            .or_else(|| self.script_operand(start, fate))?;
+        let written = self.since(start);
+        if fate == Fate::Drawn && self.children.last().is_none_or(|last| last.written.1 < written.1) {
+            self.children.push(Child { written, expr, mark: self.syntax.mark() });
         }
         Some(expr)
     }
 
-    fn script_operand(&mut self, start: usize, key: Option<&str>) -> Option<Expr> {
+    /// Leaves nothing open, however far `read` gets.
+    fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Option<Expr>) -> Option<Expr> {
+        let (depth, parameters, pending) = (self.depth, self.parameters.len(), self.pending.len());
+        let expr = read(self);
+        self.depth = depth;
+        self.parameters.truncate(parameters);
+        self.pending.truncate(pending);
+        expr
+    }
+
+    fn unchanged_child(&mut self, start: usize) -> Option<Child> {
+        std::iter::from_fn(|| self.unchanged.pop_if(|child| child.written.0 as usize <= start))
+            .find(|child| child.written.0 as usize == start)
+    }
+
+    #[cold]
+    fn script_operand(&mut self, start: usize, fate: Fate) -> Option<Expr> {
         if self.is_hopeless {
             return None;
         }
-        let mut uses = Uses::default();
-        let end = uses.operand(self.code, start);
-        self.is_hopeless = end.is_none() || uses.assigned.iter().any(|name| self.resolve(name).is_some());
-        let end = end.filter(|_| !self.is_hopeless)?;
-        self.seek(end);
-        self.uses.read.extend(&uses.read);
-        self.uses.assigned.append(&mut uses.assigned);
-        let text = self.code[start..end].trim_ascii_start();
+        let (first_read, first_assigned) = (self.uses.read.len(), self.uses.assigned.len());
+        let end = self.uses.operand(self.code, start);
+        self.is_hopeless = end.is_none() || self.assigns_to_a_name(first_assigned);
+        self.seek(end.filter(|_| !self.is_hopeless)?);
+        let read = self.uses.read[first_read..].to_vec();
+        let text = self.since(start).of(self.code).trim_ascii_start();
         let may_be_function = || ["=>", "function", "class"].iter().any(|word| text.contains(word));
-        match (text.as_bytes(), key) {
-            ([] | [b'.', b'.', ..], _) => None,
-            (_, Some(key)) if may_be_function() => {
-                Some(self.script(&uses.read, &["({\"", key, "\":", text, "})[\"", key, "\"]"]))
-            }
-            ([b'{' | b'/', ..], _) => Some(self.script(&uses.read, &["(", text, ")"])),
-            _ => Some(self.script(&uses.read, &[text])),
-        }
+        let is_handler = fate == Fate::Prop && procedure::is_arrow(text);
+        let body: &[&str] = match (text.as_bytes(), fate) {
+            ([] | [b'.', b'.', ..], _) => return None,
+            (_, Fate::Property(key)) if may_be_function() => &["({\"", key, "\":", text, "})[\"", key, "\"]"],
+            ([b'{' | b'/', ..], _) => &["(", text, ")"],
+            _ => &[text],
+        };
+        let (script, arguments) = self.script(read, body, is_handler);
+        Some(if is_handler { Expr::Handler(script, arguments) } else { Expr::Script(script, arguments) })
+    }
+
+    fn assigns_to_a_name(&self, first: usize) -> bool {
+        self.uses.assigned[first..].iter().any(|name| self.resolve(name).is_some())
     }
 
     /// The text of a function of those of the names that are in scope, and its arguments.
     ///
     /// They go by value, so the body must assign to none.
-    pub fn function(&self, read: &[&str], body: &[&str]) -> (String, Vec<Expr>) {
-        let mut names = read.to_vec();
+    fn function(&self, mut names: Vec<&str>, body: &[&str]) -> (String, Vec<Expr>) {
         names.sort_unstable();
         names.dedup();
-        let mut text = String::with_capacity(32 + body.iter().map(|part| part.len()).sum::<usize>());
+        let mut text = String::with_capacity(128 + body.iter().map(|part| part.len()).sum::<usize>());
         text.push('(');
         let mut list = |name: &str| self.resolve(name).inspect(|_| text.extend([name, ","]));
         let arguments = names.into_iter().filter_map(&mut list).collect();
@@ -181,9 +223,11 @@ impl<'a> Parser<'a> {
         (text, arguments)
     }
 
-    pub fn script(&mut self, read: &[&str], body: &[&str]) -> Expr {
-        let (function, arguments) = self.function(read, body);
-        Expr::Script(self.scripts.get(&function), arguments)
+    /// The index of a [`Parser::function`]'s script, and its arguments.
+    fn script(&mut self, names: Vec<&str>, body: &[&str], is_put_off: bool) -> (u32, List) {
+        let (function, arguments) = self.function(names, body);
+        self.syntax.scripts.push(self.scripts.get(&function, is_put_off));
+        (self.syntax.scripts.len() as u32 - 1, self.syntax.add(&arguments))
     }
 }
 

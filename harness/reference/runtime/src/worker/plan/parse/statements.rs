@@ -7,19 +7,28 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::scan::Uses;
-use super::{Fate, Parser, is_reserved};
-use crate::worker::plan::expr::{Expr, Step};
+use super::{Fate, Parser, is_reserved, procedure};
+use crate::worker::plan::expr::{Expr, Span, Step};
 
-pub(in crate::worker::plan) struct Statement<'a> {
+/// Functions that are put off are compiled one at a time, and each may ask for those before it.
+const MOST_PUT_OFF: usize = 64;
+
+pub(super) struct Statements {
+    pub list: Vec<Statement>,
+    /// In the order of their slots.
+    pub declared: Vec<Span>,
+}
+
+pub(super) struct Statement {
     written: Range<usize>,
-    declares: Vec<&'a str>,
-    /// The slot after those of its names.
-    next_slot: usize,
-    read: Vec<&'a str>,
+    /// Among all that the statements declare.
+    declares: Range<usize>,
+    /// Among all that the parser has seen read.
+    read: Range<usize>,
     form: Form,
 }
 
+#[derive(Clone, Copy)]
 enum Form {
     /// `const name=…` or `const [value,setter]=DIL.useState(…)`, as it runs if it reads no later name.
     Plain(Step),
@@ -29,47 +38,52 @@ enum Form {
 
 impl<'a> Parser<'a> {
     /// The statements up to `end`, which is taken too. Nothing if a name is declared twice or assigned to.
-    pub fn statements(&mut self, end: &str) -> Option<Vec<Statement<'a>>> {
-        let mut statements = Vec::new();
+    pub(super) fn statements(&mut self, end: &str) -> Option<Statements> {
+        let (mut list, mut declared) = (Vec::with_capacity(64), Vec::<Span>::with_capacity(128));
+        self.uses.read.reserve(512);
         loop {
             self.cursor.rest = self.cursor.rest.trim_start_matches([' ', '\t', '\n', ';']);
             if self.cursor.eat(end) {
-                let Uses { assigned, .. } = std::mem::take(&mut self.uses);
-                return assigned.iter().all(|name| self.resolve(name).is_none()).then_some(statements);
+                let is_sound = !self.assigns_to_a_name(0);
+                self.uses.assigned.clear();
+                return is_sound.then_some(Statements { list, declared });
             }
-            let (start, mut declares) = (self.at(), Vec::new());
-            let form = self.statement(&mut declares)?;
+            let (start, first_declared, first_read) = (self.at(), declared.len(), self.uses.read.len());
+            let form = self.statement(&mut declared)?;
             if !matches!(form, Form::Function) && !matches!(self.cursor.peek(), b'\n' | b';') {
                 return None;
             }
-            for &name in &declares {
+            for name in declared[first_declared..].iter().map(|name| name.of(self.code)) {
                 if is_reserved(name)
                     || name == "__dilSafe"
-                    || self.names.insert(name.into(), self.names.len()).is_some()
+                    || self.names.insert(name, self.names.len() as u32).is_some()
                 {
                     return None;
                 }
             }
-            let (read, next_slot) = (std::mem::take(&mut self.uses.read), self.names.len());
-            statements.push(Statement { written: start..self.at(), declares, next_slot, read, form });
+            let (declares, read) = (first_declared..declared.len(), first_read..self.uses.read.len());
+            list.push(Statement { written: start..self.at(), declares, read, form });
         }
     }
 
-    fn statement(&mut self, declares: &mut Vec<&'a str>) -> Option<Form> {
+    fn statement(&mut self, declared: &mut Vec<Span>) -> Option<Form> {
         match self.cursor.word()? {
-            "const" | "let" | "var" => self.variables(declares),
-            word @ "__dilSafe" => {
-                self.uses.read.push(word);
-                self.brackets(b'(').map(|()| Form::Other)
-            }
+            "const" | "let" | "var" => self.variables(declared),
+            "__dilSafe" => self.brackets(b'(').map(|()| Form::Other),
             word if word == "function" || word == "async" && self.cursor.eat(" function ") => {
-                self.cursor.skip_space();
-                declares.push(self.cursor.word()?);
+                self.declare(declared)?;
                 self.brackets(b'(')?;
                 self.brackets(b'{').map(|()| Form::Function)
             }
             _ => None,
         }
+    }
+
+    fn declare(&mut self, declared: &mut Vec<Span>) -> Option<()> {
+        self.cursor.skip_space();
+        declared.push(Span::within(self.code, self.cursor.word()?));
+        self.cursor.skip_space();
+        Some(())
     }
 
     fn brackets(&mut self, open: u8) -> Option<()> {
@@ -80,14 +94,15 @@ impl<'a> Parser<'a> {
         Some(())
     }
 
-    fn variables(&mut self, declares: &mut Vec<&'a str>) -> Option<Form> {
+    fn variables(&mut self, declared: &mut Vec<Span>) -> Option<Form> {
+        let first = declared.len();
         loop {
-            let is_first = declares.is_empty();
+            let is_first = declared.len() == first;
             self.cursor.skip_space();
             let pattern = [("[", "]"), ("{", "}")].into_iter().find(|(open, _)| self.cursor.eat(open));
             match pattern {
-                Some((_, close)) => declares.extend(self.cursor.words().filter(|_| self.cursor.eat(close))?),
-                None => declares.push(self.cursor.word()?),
+                Some((_, close)) => self.entries(close, |parser| parser.declare(declared))?,
+                None => self.declare(declared)?,
             }
             self.cursor.skip_space();
             self.cursor.expect("=")?;
@@ -97,23 +112,26 @@ impl<'a> Parser<'a> {
             if self.cursor.eat(",") {
                 continue;
             }
-            return Some(match (pattern, value.filter(|_| is_first)) {
+            return Some(match (pattern, value.filter(|_| is_first && declared.len() > first)) {
                 (None, Some(value)) => Form::Plain(Step::One(value)),
-                (Some(("[", _)), Some(value)) if is_state && is_method_of_a_name(&value) => {
-                    Form::Plain(Step::Many(value, declares.len() as u32))
+                (Some(("[", _)), Some(value)) if is_state && self.is_method_of_a_name(value) => {
+                    Form::Plain(Step::Many(value, (declared.len() - first) as u32))
                 }
                 _ => Form::Other,
             });
         }
     }
 
+    fn is_method_of_a_name(&self, expr: Expr) -> bool {
+        let Expr::Call(parts) = expr else { return false };
+        matches!(self.syntax.at(parts.0), Expr::Member(object, _) if matches!(self.syntax.at(object), Expr::Name(_)))
+    }
+
     /// The compiler makes each a call, of the guard or of a hook. The inner `None` is for one that needs a script.
     fn initial_value(&mut self) -> Option<Option<Expr>> {
         let mut callee = self.cursor;
         self.uses.read.push(callee.word()?);
-        let value = self.chain(Fate::Used);
-        self.depth = 0;
-        self.parameters.clear();
+        let value = self.attempt(|parser| parser.chain(Fate::Used));
         if value.is_none() {
             if callee.eat(".") {
                 callee.word()?;
@@ -124,49 +142,64 @@ impl<'a> Parser<'a> {
         Some(value)
     }
 
-    /// The function that declares the composites and returns them, its arguments, and how many there are.
-    pub fn library(&self, functions: &[Statement<'a>]) -> Option<(String, Vec<Expr>, u32)> {
-        let (read, body, count) = self.joined(functions);
-        let (function, arguments) = self.function(&read, &[&body]);
-        functions
+    /// If they all declare functions: a function that does so and returns them, and its arguments.
+    pub(super) fn functions(&self, statements: &Statements) -> Option<(String, Vec<Expr>)> {
+        let (read, body) = self.joined(&statements.list, &statements.declared);
+        statements
+            .list
             .iter()
             .all(|each| matches!(each.form, Form::Function))
-            .then_some((function, arguments, count))
+            .then(|| self.function(read, &[&body]))
     }
 
-    pub fn steps(&mut self, mut statements: Vec<Statement<'a>>) -> Vec<Step> {
-        let (mut steps, mut first) = (Vec::new(), 0);
-        while first < statements.len() {
-            let first_slot = statements[first].next_slot - statements[first].declares.len();
-            let (mut next, mut last_slot) = (first, None);
-            while next == first || last_slot >= Some(statements[next - 1].next_slot) {
-                let slots = statements[next].read.iter().filter_map(|name| self.names.get(*name).copied());
-                last_slot = last_slot.max(slots.max());
-                next += 1;
+    pub(super) fn steps(&mut self, Statements { list, declared }: &Statements) -> Vec<Step> {
+        let earlier = self.names.len() - declared.len();
+        let (mut steps, mut rest, mut put_off) = (Vec::with_capacity(list.len()), &list[..], 0);
+        while let Some(first) = rest.first() {
+            // The slots up to this one must be declared by the end of the step.
+            let (mut count, mut needed) = (0, 0);
+            while count == 0 || needed > earlier + rest[count - 1].declares.end {
+                let slots =
+                    self.uses.read[rest[count].read.clone()].iter().filter_map(|name| self.names.get(name));
+                needed = slots.fold(needed, |needed, &slot| needed.max(slot as usize + 1));
+                count += 1;
             }
-            steps.push(match std::mem::replace(&mut statements[first].form, Form::Other) {
-                Form::Plain(step) if last_slot < Some(first_slot) => step,
+            let (group, text) =
+                (rest.split_off(..count).expect("it has so many"), &self.code[first.written.clone()]);
+            let stands_alone = needed <= earlier + first.declares.start;
+            steps.push(match first.form {
+                Form::Plain(step) if stands_alone => step,
+                Form::Function
+                    if stands_alone && put_off < MOST_PUT_OFF && procedure::is_declaration(text) =>
+                {
+                    put_off += 1;
+                    let (script, arguments) =
+                        self.script(self.uses.read[first.read.clone()].to_vec(), &[text], true);
+                    Step::Deferred(Expr::Handler(script, arguments))
+                }
                 _ => {
-                    let (read, body, count) = self.joined(&statements[first..next]);
-                    Step::Many(self.script(&read, &[&body]), count)
+                    let declared = &declared[first.declares.start..group[count - 1].declares.end];
+                    let (read, body) = self.joined(group, declared);
+                    let (script, arguments) = self.script(read, &[&body], false);
+                    Step::Many(Expr::Script(script, arguments), declared.len() as u32)
                 }
             });
-            first = next;
         }
         steps
     }
 
-    /// The names that statements read from outside, a function body that returns those they declare, and their number.
-    fn joined(&self, statements: &[Statement<'a>]) -> (Vec<&'a str>, String, u32) {
-        let written = statements[0].written.start..statements[statements.len() - 1].written.end;
-        let declared: Vec<_> = statements.iter().flat_map(|each| &each.declares).copied().collect();
+    /// The names that statements read from outside, and a function body that returns those they declare.
+    fn joined(&self, statements: &[Statement], declared: &[Span]) -> (Vec<&'a str>, String) {
+        let (first, last) = (&statements[0], &statements[statements.len() - 1]);
+        let declared: Vec<_> = declared.iter().map(|name| name.of(self.code)).collect();
         let own: FxHashSet<_> = declared.iter().collect();
-        let read = statements.iter().flat_map(|each| &each.read).filter(|name| !own.contains(name));
-        let body = ["{", &self.code[written], ";return[", &declared.join(","), "]}"].concat();
-        (read.copied().collect(), body, declared.len() as u32)
+        // The parser does not note these two.
+        let read = self.uses.read[first.read.start..last.read.end]
+            .iter()
+            .chain(&["__dilConstants", "__dilSafe"])
+            .filter(|name| !own.contains(name));
+        let body =
+            ["{", &self.code[first.written.start..last.written.end], ";return[", &declared.join(","), "]}"];
+        (read.copied().collect(), body.concat())
     }
-}
-
-fn is_method_of_a_name(expr: &Expr) -> bool {
-    matches!(expr, Expr::Call(callee, _) if matches!(&**callee, Expr::Member(object, _) if matches!(**object, Expr::Name(_))))
 }

@@ -1,101 +1,88 @@
 //! What the compiler writes for markup: guards, loops, elements and their props.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
-
-use dil_reconciler::Str;
-
 use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
-use crate::worker::plan::expr::{Expr, Item};
-use crate::worker::plan::markup::{Markup, Prop, Props};
+use crate::worker::plan::expr::{Expr, Item, Markup};
 
 impl<'a> Parser<'a> {
-    pub(super) fn guard(&mut self, fate: Fate) -> Option<Expr> {
+    pub(super) fn guard(&mut self, fate: Fate<'a>) -> Option<Expr> {
         self.cursor.expect("__dilSafe(()=>(")?;
         let start = self.at();
-        let value = self.operand(fate, None)?;
-        let written = start..self.at();
+        let value = self.operand(fate)?;
+        let written = self.since(start);
         self.cursor.expect("),")?;
-        let failure = self.operand(Fate::Used, None)?;
+        let failure = self.operand(Fate::Used)?;
         // It is made only on failure, so making it must do nothing.
-        let is_inert = match &failure {
-            Expr::Array(items) => items.is_empty(),
-            Expr::Object(entries) => entries.is_empty(),
-            other => matches!(other, Expr::Literal(_)),
+        let is_inert = match failure {
+            Expr::Array(parts) | Expr::Object(parts) => parts.range().is_empty(),
+            other => other.is_literal(),
         };
-        (is_inert && self.cursor.eat(")")).then(|| Expr::Guard(Box::new([value, failure]), written))
+        (is_inert && self.cursor.eat(")")).then(|| Expr::Guard(self.syntax.add(&[value, failure]).0, written))
     }
 
     /// The rest of an `{#each}`'s function, and the parenthesis that ends the call.
-    pub(super) fn item(&mut self, parameters: Vec<&'a str>, fate: Fate) -> Option<Expr> {
+    pub(super) fn item(&mut self, parameters: Vec<&'a str>, fate: Fate<'a>) -> Option<Expr> {
         if parameters.iter().any(|name| is_reserved(name) || name.starts_with("__dil") || *name == "DIL") {
             return None;
         }
         let outer = self.parameters.len();
-        let first = self.names.len() + outer;
-        let slots = first..first + parameters.len();
         self.parameters.extend(parameters);
-        let body = self.operand(fate, None)?;
+        let body = self.operand(fate)?;
         self.parameters.truncate(outer);
         self.cursor.expect(")")?;
-        self.machine.callback(Item { slots, body }).ok()
+        Some(Expr::Item(Item { slot: (self.names.len() + outer) as u32, body: self.syntax.add(&[body]).0 }))
     }
 
-    /// Takes the start of a native element and gives its type, or of a fragment. It leaves the cursor alone otherwise.
-    pub(super) fn markup_type(&mut self) -> Option<Option<Str>> {
+    /// Takes the start of a native element or a fragment, and gives its type. It leaves the cursor alone otherwise.
+    pub(super) fn markup_type(&mut self) -> Option<Expr> {
         let mut ahead = self.cursor;
         ahead.expect("__dil.jsx(")?;
         let type_name = match ahead.eat("__dil.Fragment") {
-            true => None,
-            false => Some(self.types.get(ahead.string().filter(|name| !is_host_component(name))?)?.clone()),
+            true => Expr::Null,
+            false => self
+                .text(ahead.string().filter(|name| !is_host_component(name) && self.types.contains(*name))?),
         };
         ahead.expect(",")?;
         self.cursor = ahead;
         Some(type_name)
     }
 
-    pub(super) fn markup(&mut self, type_name: Option<Str>) -> Option<Expr> {
-        let (start, mut ahead) = (self.at(), self.cursor);
-        let props = if type_name.is_some() && ahead.literal_props(|_, _| {}).is_some() {
-            self.cursor = ahead;
-            Props::Written(start, OnceCell::new())
-        } else {
-            // A fragment's other props would count against the limits.
-            Props::Read(
-                self.props()
-                    .filter(|props| type_name.is_some() || props.iter().all(|(name, _)| &**name == "key"))?,
-            )
-        };
-        let mut children = Vec::new();
-        while self.cursor.eat(",") {
-            children.push(self.operand(Fate::Drawn, None)?);
+    pub(super) fn markup(&mut self, type_name: Expr) -> Option<Expr> {
+        let (first, is_fragment) = (self.pending.len(), matches!(type_name, Expr::Null));
+        self.pending.push(type_name);
+        let has_key = !self.cursor.eat("null") && self.props()?;
+        let props = (self.pending.len() - first) / 2;
+        // A fragment's other props would count against the limits.
+        if is_fragment && props > usize::from(has_key) {
+            return None;
         }
-        self.cursor.expect(")").filter(|()| children.len() + 2 <= MOST_ARGUMENTS)?;
-        Some(Expr::Markup(Rc::new(Markup::new(type_name, props, children))))
+        while self.cursor.eat(",") {
+            let child = self.operand(Fate::Drawn)?;
+            self.pending.push(child);
+        }
+        let parts = &self.pending[first..];
+        self.cursor.expect(")").filter(|()| parts.len() - 2 * props < MOST_ARGUMENTS)?;
+        let is_static = !is_fragment && !has_key && parts.iter().all(|part| part.is_inert());
+        Some(Expr::Markup(Markup { parts: self.close(first), props: props as u16, is_static }))
     }
 
-    fn props(&mut self) -> Option<Vec<(Str, Prop)>> {
-        let mut props = Vec::<(Str, Prop)>::new();
-        if self.cursor.eat("null") {
-            return Some(props);
-        }
+    /// Adds them to the pending parts, and says whether one is the key.
+    fn props(&mut self) -> Option<bool> {
+        let (first, mut has_key) = (self.pending.len(), false);
         self.cursor.expect("{")?;
         self.entries("}", |parser| {
-            let is_new =
-                |name: &&str| props.len() < Limits::PROPS && props.iter().all(|(each, _)| **each != **name);
-            let (name, mut ahead) = (parser.cursor.prop_name().filter(is_new)?, parser.cursor);
-            let prop = match ahead.literal().filter(|_| name != "key") {
-                Some(literal) => {
-                    parser.cursor = ahead;
-                    literal.into()
-                }
-                None => Prop::Computed(parser.operand(Fate::Used, None)?),
-            };
-            props.push((name.into(), prop));
+            let (name, earlier) = (parser.cursor.prop_name()?, parser.pending[first..].as_chunks::<2>().0);
+            let is_repeated = earlier.iter().any(|[each, _]| parser.syntax.as_text(*each) == Some(name));
+            if is_repeated || earlier.len() == Limits::PROPS {
+                return None;
+            }
+            has_key |= name == "key";
+            let prop =
+                [parser.text(name), parser.operand(if name == "key" { Fate::Used } else { Fate::Prop })?];
+            parser.pending.extend(prop);
             Some(())
         })?;
-        Some(props)
+        Some(has_key)
     }
 }

@@ -1,0 +1,107 @@
+//! Evaluating what goes straight to the tree. The result stays outside the engine, and the walk reads it.
+
+use std::cell::RefMut;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use dil_reconciler::Element;
+use rquickjs::Result;
+
+use super::engine::{self, Value};
+use super::expr::{Expr, Markup};
+use super::machine::Machine;
+use super::run::Run;
+use super::scripts::Script;
+
+/// A child or a prop's value.
+pub(in crate::worker) enum Drawn {
+    Value(Value),
+    Inert(Expr),
+    /// With those of its parts that are not inert.
+    Markup(Markup, Vec<Drawn>),
+    Handler(Callable),
+}
+
+/// A function in the tree.
+#[derive(Clone)]
+pub(in crate::worker) enum Callable {
+    Made(Value),
+    /// A script that would make it, and the values that it would close over.
+    Unmade(Script, Vec<Value>),
+}
+
+/// What the walk made of a static element, which the reconciler passes over by its identity.
+pub(in crate::worker) struct Built {
+    pub element: Arc<Element>,
+    /// Against the output limit.
+    pub cost: usize,
+    /// The constants that it was built from, by index.
+    pub constants: Vec<(u32, Value)>,
+    /// The latest of the program's sets of constants that is known to have those.
+    pub generation: u64,
+}
+
+impl Callable {
+    pub fn function(self, machine: &Machine) -> Result<Value> {
+        match self {
+            Self::Made(function) => Ok(function),
+            Self::Unmade(script, values) => engine::call(script.function(machine)?, None, &values),
+        }
+    }
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn draw(&self, expr: Expr) -> Result<Drawn> {
+        match expr {
+            _ if expr.is_inert() => Ok(Drawn::Inert(expr)),
+            Expr::Markup(markup) => {
+                let parts = self.syntax.list(markup.parts).iter().filter(|part| !part.is_inert());
+                let mut drawn = Vec::with_capacity(parts.clone().count());
+                self.machine.hold_markup(1 + drawn.capacity())?;
+                for &part in parts {
+                    drawn.push(self.draw(part)?);
+                }
+                Ok(Drawn::Markup(markup, drawn))
+            }
+            Expr::Choice(parts) => self.draw(self.choose(parts)?),
+            Expr::Guard(value, written) => {
+                self.draw(self.syntax.at(value)).or_else(|_| self.swallow(value, written).map(Drawn::Value))
+            }
+            Expr::Handler(script, names) => {
+                let names = self.syntax.list(names);
+                self.machine.hold_markup(1 + names.len())?;
+                let values = names.iter().map(|&name| self.evaluate(name)).collect::<Result<_>>()?;
+                Ok(Drawn::Handler(Callable::Unmade(Rc::clone(&self.syntax.scripts[script as usize]), values)))
+            }
+            Expr::Name(slot) if let Some(handler) = self.machine.deferred(slot) => self.draw(handler),
+            _ => self.evaluate(expr).map(Drawn::Value),
+        }
+    }
+
+    /// For a place that takes only the engine's values.
+    pub fn value_of(&self, drawn: &Drawn) -> Result<Value> {
+        match drawn {
+            Drawn::Value(value) => Ok(value.clone()),
+            Drawn::Inert(expr) => self.evaluate(*expr),
+            Drawn::Handler(handler) => handler.clone().function(self.machine),
+            Drawn::Markup(..) => unreachable!("markup is walked"),
+        }
+    }
+
+    /// What was last made of a static element, if its constants are still the program's.
+    pub fn built(&self, markup: Markup) -> Option<RefMut<'a, Built>> {
+        let mut built =
+            RefMut::filter_map(self.plan.built.borrow_mut(), |all| all.get_mut(&markup.parts.1)).ok()?;
+        let is_same =
+            |(index, then): &(u32, Value)| self.machine.constant(*index).is_ok_and(|now| now.strict_eq(then));
+        let generation = self.machine.generation();
+        (built.generation == generation || built.constants.iter().all(is_same)).then(|| {
+            built.generation = generation;
+            built
+        })
+    }
+
+    pub fn keep(&self, markup: Markup, built: Built) {
+        self.plan.built.borrow_mut().insert(markup.parts.1, built);
+    }
+}

@@ -1,0 +1,177 @@
+//! What a plan's expressions mean. The engine does every operation, so each has JavaScript's own result.
+
+use std::rc::Rc;
+
+use rquickjs::{Exception, Object, Result};
+
+use super::Plan;
+use super::engine::{self, Arguments, Key, Value};
+use super::expr::{Expr, Item, List, Span, Step};
+use super::machine::{self, Machine, Slot};
+use super::syntax::Syntax;
+
+/// A plan, on its machine.
+#[derive(Clone, Copy)]
+pub(in crate::worker) struct Run<'a> {
+    pub plan: &'a Rc<Plan>,
+    pub machine: &'a Machine,
+    pub syntax: &'a Syntax,
+}
+
+impl<'a> Run<'a> {
+    pub fn of(plan: &'a Rc<Plan>) -> Self {
+        Self { plan, machine: &plan.machine, syntax: &plan.syntax }
+    }
+
+    pub(super) fn step(&self, step: Step) -> Result<()> {
+        let slots = &self.machine.slots;
+        let (expr, count) = match step {
+            Step::One(expr) => (expr, None),
+            Step::Many(expr, count) => (expr, Some(count)),
+            Step::Deferred(expr) => {
+                slots.borrow_mut().push(Slot::Deferred(expr));
+                return Ok(());
+            }
+        };
+        let first = slots.borrow().len();
+        let value = self.evaluate(expr)?;
+        // An `{#each}` in it leaves its parameters behind.
+        slots.borrow_mut().truncate(first);
+        self.declare(value, count)
+    }
+
+    /// Gives the next slot a value, or so many slots its items.
+    pub(super) fn declare(&self, value: Value, count: Option<u32>) -> Result<()> {
+        let push = |value| self.machine.slots.borrow_mut().push(Slot::Value(value));
+        match count {
+            Some(count) => (0..count).try_for_each(|index| engine::item(&value, index).map(push)),
+            None => Ok(value).map(push),
+        }
+    }
+
+    pub fn evaluate(&self, expr: Expr) -> Result<Value> {
+        let (ctx, syntax) = (&self.machine.ctx, self.syntax);
+        match expr {
+            Expr::Undefined => Ok(self.machine.undefined()),
+            Expr::Null => Ok(Value::new_null(ctx.clone())),
+            Expr::Bool(flag) => Ok(Value::new_bool(ctx.clone(), flag)),
+            Expr::Number(number) => Ok(engine::number(ctx, number)),
+            Expr::Text(text) => engine::string(ctx, syntax.text(text)),
+            Expr::Name(slot) => self.name(slot as usize),
+            Expr::Global(name) => self.global(syntax.text(name)),
+            Expr::Constant(index) => self.machine.constant(index),
+            Expr::Member(object, name) => {
+                engine::member(&self.evaluate(syntax.at(object))?, syntax.text(name))
+            }
+            Expr::Call(parts) => self.call(syntax.list(parts)),
+            Expr::Array(items) => self.arguments(syntax.list(items))?.into_array(),
+            Expr::Object(entries) => self.object(syntax.list(entries).as_chunks().0),
+            Expr::Operation(operator, operands) => self
+                .arguments(syntax.list(operands))?
+                .call(&self.machine.operators[usize::from(operator)], None),
+            Expr::Choice(parts) => self.evaluate(self.choose(parts)?),
+            Expr::Logical(goes_on_if, List(first, _)) => match self.evaluate(syntax.at(first))? {
+                left if engine::is_truthy(&left) == goes_on_if => self.evaluate(syntax.at(first + 1)),
+                left => Ok(left),
+            },
+            Expr::Guard(value, written) => {
+                self.evaluate(syntax.at(value)).or_else(|_| self.swallow(value, written))
+            }
+            Expr::Markup(_) => self.machine.stand_in_for(self.draw(expr)?),
+            Expr::Item(item) => self.item(item),
+            Expr::Script(script, arguments) | Expr::Handler(script, arguments) => {
+                let function = syntax.scripts[script as usize].function(self.machine)?;
+                self.arguments(syntax.list(arguments))?.call(function, None)
+            }
+        }
+    }
+
+    fn name(&self, slot: usize) -> Result<Value> {
+        let deferred = match self.machine.slots.borrow().get(slot) {
+            Some(Slot::Value(value)) => return Ok(value.clone()),
+            Some(Slot::Deferred(expr)) => *expr,
+            // A program can keep an `{#each}`'s function and call it in another render, when the slot may be gone.
+            None => return Ok(self.machine.undefined()),
+        };
+        let function = self.evaluate(deferred)?;
+        self.machine.slots.borrow_mut()[slot] = Slot::Value(function.clone());
+        Ok(function)
+    }
+
+    /// None is undefined. The message is the engine's, which cuts a long name.
+    fn global(&self, name: &str) -> Result<Value> {
+        let ctx = &self.machine.ctx;
+        match engine::member(&ctx.globals(), name)? {
+            value if value.is_undefined() => {
+                Err(Exception::throw_reference(ctx, &format!("{name:.63} is not defined")))
+            }
+            value => Ok(value),
+        }
+    }
+
+    fn call(&self, parts: &[Expr]) -> Result<Value> {
+        let (callee, receiver) = match parts[0] {
+            Expr::Member(object, name) => {
+                let receiver = self.evaluate(self.syntax.at(object))?;
+                (engine::member(&receiver, self.syntax.text(name))?, Some(receiver))
+            }
+            callee => (self.evaluate(callee)?, None),
+        };
+        self.arguments(&parts[1..])?.call(&callee, receiver.as_ref())
+    }
+
+    fn object(&self, entries: &[[Expr; 2]]) -> Result<Value> {
+        let object = Object::new(self.machine.ctx.clone())?.into_value();
+        for &[name, value] in entries {
+            let key = Key::new(&self.machine.ctx, self.syntax.as_text(name).unwrap_or_default())?;
+            engine::define(&object, &key, &self.evaluate(value)?)?;
+        }
+        Ok(object)
+    }
+
+    pub(super) fn choose(&self, List(test, _): List) -> Result<Expr> {
+        let holds = engine::is_truthy(&self.evaluate(self.syntax.at(test))?);
+        Ok(self.syntax.at(test + if holds { 1 } else { 2 }))
+    }
+
+    pub(super) fn arguments(&self, exprs: &[Expr]) -> Result<Arguments<'a>> {
+        let mut arguments = Arguments::new(&self.machine.ctx);
+        for &expr in exprs {
+            arguments.push(&self.evaluate(expr)?);
+        }
+        Ok(arguments)
+    }
+
+    /// Reports the pending exception and gives the guard's other value, unless `catch` would not catch it.
+    pub(super) fn swallow(&self, guarded: u32, written: Span) -> Result<Value> {
+        let thrown = self.machine.ctx.catch();
+        if thrown.is_uncatchable_error() {
+            return Err(self.machine.ctx.throw(thrown));
+        }
+        let expression = self.syntax.text(written);
+        self.machine.note.call::<_, ()>((
+            "swallowed",
+            thrown,
+            &expression[..expression.floor_char_boundary(2048)],
+        ))?;
+        self.evaluate(self.syntax.at(guarded + 1))
+    }
+
+    fn item(&self, Item { slot, body }: Item) -> Result<Value> {
+        if let Some(function) = self.plan.items.borrow().get(&body) {
+            return Ok(function.clone());
+        }
+        let function = self.machine.function(self.plan, move |run, [value, index, ..]| {
+            if !run.machine.is_running(run.plan) {
+                return Err(machine::throw_replaced(&run.machine.ctx));
+            }
+            let mut slots = run.machine.slots.borrow_mut();
+            slots.resize_with(slot as usize, || Slot::Value(run.machine.undefined()));
+            slots.extend([value, index].map(Slot::Value));
+            drop(slots);
+            run.evaluate(run.syntax.at(body))
+        })?;
+        self.plan.items.borrow_mut().insert(body, function.clone());
+        Ok(function)
+    }
+}
