@@ -99,7 +99,7 @@ function startWorker(settings) {
     if (code === undefined && constants === undefined && appData === undefined) return void (hasRendered = true);
     try {
       const [ownConstants, ownData] = [constants, appData].map((json) => json && JSON.parse(json));
-      kernel.load(code === undefined ? undefined : evaluate(code), ownConstants, ownData);
+      kernel.load(code === undefined ? undefined : evaluate(code), ownConstants && (() => ownConstants), ownData);
     } catch (error) {
       kernel.note("program", error);
     }

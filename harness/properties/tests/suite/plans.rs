@@ -27,7 +27,7 @@ const OPERATORS: &[&str] = &[
 /// `#` stands for an operand.
 #[rustfmt::skip]
 const FORMS: &[&str] = &[
-    "(#)", "!#", "-#", "typeof #", "typeof(#)", "#.a", "#.name", "#?.a", "#[#]", "#()", "#(#)", "(#)(#,)", "#?#:#", "[#,#]", "[,#]", "[...#]", "[null,#]", "new #",
+    "(#)", "!#", "-#", "typeof #", "typeof(#)", "#.a", "#.name", "#?.a", "#[#]", "#()", "#(#)", "(#)(#,)", "#?#:#", "[#,#]", "[,#]", "[...#]", "[#,...#,#]", "f(...#)", "[null,#]", "new #",
     "{a:#}", "{a:#}.a", "{\"é\":#,1:#,a:#,a:#}", "{__proto__:#}", "{n,...#}", "__dilSafe(()=>(#),null)", "__dilSafe(()=>(#),#)", "(#).map((n,i)=>__dilSafe(()=>([n,i,#]),null))",
     "__dil.jsx(\"box\",{\"gap\":#,\"key\":#},#)", "__dil.jsx(\"box\",null,#).children", "__dil.jsx(\"box\",{\"a\":1,\"a\":#,\"children\":#})", "__dil.jsx(__dil.Fragment,{\"key\":#},#, #)",
     "__dil.jsx(Link,{\"url\":#},#)", "__dil.jsx(#,null)",
@@ -106,6 +106,8 @@ fn names_that_are_read_early_shadowed_or_assigned() {
         "{@body function g(){setN(n+5)}}{@body function h(){g()}}<pressable key={h} onClick={h}>{n}{g.name}{String(h)}{g===g}</pressable>",
         "{@body function Own(){DIL.useState(1)}}{Own}<Own/>{#each [4,5] as k}<pressable onClick={()=>setN(n+k)}>{n}</pressable>{/each}",
         "{aNameThatIsMissingAndLongerThanTheSixtyThreeBytesThatTheEngineShowsOfOne}",
+        "<select options={[{label:'A',value:'a'}]}/>{@body const all = DIL.useConstants()}{Object.keys(all).length}{all[1][0].label}",
+        "<text>Old</text>{@body const all = DIL.useConstants()}{@body Object.keys(all).forEach(k => { all[k] = 'New' + n })}",
         "{@body const Math = {max: () => 7}}{Math.max(1)}",
         "{@body function Own({children}){const [k] = DIL.useState(5); return [k, children]}}<Own><text>Hi</text></Own>",
         "{@body DIL.useEffect(() => setN(n => n + 1), [])}{n}",

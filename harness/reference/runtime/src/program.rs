@@ -1,15 +1,17 @@
 //! A compiled program and its data.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
-use serde::Serializer;
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
 use serde_json::{Map, Value};
 
 /// A compiled program and its data. It is cheap to clone.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Program {
     pub(crate) code: Arc<str>,
-    /// JSON.
+    /// JSON, with each value on a line of its own, so that the worker can find one without parsing any.
     pub(crate) constants: Arc<str>,
     /// JSON.
     pub(crate) app_data: Arc<str>,
@@ -24,16 +26,12 @@ impl Program {
 
     /// Sets what `DIL.useConstants()` returns.
     pub fn with_constants(self, constants: &Map<String, Value>) -> Self {
-        Self { constants: serde_json::to_string(constants).expect("JSON can be written").into(), ..self }
+        Self { constants: one_to_a_line(constants), ..self }
     }
 
     /// Sets the constants from a list, as the compiler gives them: the key of each is its index.
     pub fn with_constant_list(self, constants: &[Value]) -> Self {
-        let mut json = Vec::new();
-        serde_json::Serializer::new(&mut json)
-            .collect_map(constants.iter().enumerate())
-            .expect("JSON can be written");
-        Self { constants: str::from_utf8(&json).expect("JSON is UTF-8").into(), ..self }
+        Self { constants: one_to_a_line(constants.iter().enumerate()), ..self }
     }
 
     /// Sets what `DIL.useAppData()` returns.
@@ -44,5 +42,29 @@ impl Program {
     /// The code.
     pub fn code(&self) -> &str {
         &self.code
+    }
+}
+
+fn one_to_a_line<'a>(entries: impl IntoIterator<Item = (impl Serialize, &'a Value)>) -> Arc<str> {
+    let mut json = Vec::with_capacity(4096);
+    let mut serializer = serde_json::Serializer::with_formatter(&mut json, OuterLines { depth: 0 });
+    serializer.collect_map(entries).expect("JSON can be written");
+    simdutf8::basic::from_utf8(&json).expect("JSON is UTF-8").into()
+}
+
+/// Puts a line break before and after each of the outermost object's values.
+struct OuterLines {
+    depth: usize,
+}
+
+impl Formatter for OuterLines {
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth += 1;
+        out.write_all(if self.depth == 1 { b":\n" } else { b":" })
+    }
+
+    fn end_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.depth -= 1;
+        out.write_all(if self.depth == 0 { b"\n" } else { b"" })
     }
 }

@@ -5,7 +5,7 @@
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
-use dil_reconciler::{FunctionId, NodeId, Op, Str};
+use dil_reconciler::{FunctionId, NodeId, Op, Str, Value};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ pub(crate) struct Opening {
     pub wants_reply: bool,
 }
 
-/// Its parts are the batch's descriptor and the kernel's [`Report`].
+/// Its parts are the batch's descriptor, the kernel's [`Report`], and the batch's strings, joined.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Reply {
@@ -74,7 +74,8 @@ pub(crate) struct Reply {
     pub fatal: Option<GuestError>,
     /// Whether the program that was loaded has rendered, and so is now the last good one.
     pub accepted: bool,
-    pub strings: Vec<dil_reconciler::Value>,
+    /// In bytes.
+    pub string_lengths: Vec<usize>,
     pub types: Vec<Str>,
     pub last_function_id: FunctionId,
     pub errors: Vec<GuestError>,
@@ -96,6 +97,19 @@ pub(crate) struct Report {
 /// How long parsing a program may take, on top of the deadline. No guest code runs in that time.
 pub(crate) fn parsing_allowance(bytes: usize) -> Duration {
     Duration::from_micros(bytes as u64)
+}
+
+/// The strings of a [`Reply`].
+pub(crate) fn split(joined: &[u8], lengths: &[usize]) -> io::Result<Vec<Value>> {
+    let mut rest = simdutf8::basic::from_utf8(joined).map_err(io::Error::other)?;
+    let mut strings = Vec::with_capacity(lengths.len());
+    for &length in lengths {
+        let string;
+        (string, rest) =
+            rest.split_at_checked(length).ok_or_else(|| io::Error::other("its strings are cut short"))?;
+        strings.push(string.into());
+    }
+    Ok(strings)
 }
 
 const HEADER: usize = 4 * size_of::<u64>();

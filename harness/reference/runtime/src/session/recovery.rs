@@ -73,7 +73,7 @@ impl Session {
             return Ok(());
         }
         match self.open(seat) {
-            Err(Error::Start { .. }) => self.open(seat)?,
+            Err(Error::Start { .. }) => self.worker.ready(seat).map(drop).and_then(|()| self.open(seat))?,
             other => other?,
         }
         let Some(program) = self.program.take() else { return Ok(()) };
@@ -92,7 +92,6 @@ impl Session {
         let options = &self.options;
         let wanted = (options.limits, options.into());
         let is_blank = self.tree.last_id() == 0 && options.state.root.is_empty();
-        self.worker.ready(seat)?;
         let wants_reply = !(is_blank && seat.granted.as_ref() == Some(&wanted));
         let opening = Opening {
             wants_reply,
@@ -107,7 +106,7 @@ impl Session {
             json!({"now": now, "environment": options.environment.to_json(), "state": options.state.root});
         let deadline = START_BUDGET + protocol::parsing_allowance(opening.tree.len() * 10);
         let request = Request { session: self.id, deadline, command: Command::Open(Box::new(opening)) };
-        let process = self.worker.ready(seat)?;
+        let process = seat.process.as_mut().expect("the worker was just made ready");
         let first = first.to_string();
         let parts = [first.as_bytes(), &[], &[]];
         let refusal = match wants_reply {
@@ -193,13 +192,14 @@ impl Session {
     fn absorb(
         &mut self,
         reply: Reply,
-        [descriptor, report, _]: Parts<Vec<u8>>,
+        [descriptor, report, strings]: Parts<Vec<u8>>,
         update: &mut Update,
     ) -> io::Result<bool> {
         let report: Report =
             if report.is_empty() { Report::default() } else { serde_json::from_slice(&report)? };
         let descriptor_size = descriptor.len();
-        let batch = Batch { descriptor, descriptor_size, attached_values: reply.strings, types: reply.types };
+        let attached_values = protocol::split(&strings, &reply.string_lengths)?;
+        let batch = Batch { descriptor, descriptor_size, attached_values, types: reply.types };
         let ops = batch.decode().map_err(io::Error::other)?;
         let clearing = if ops.is_empty() { Vec::new() } else { self.tree.root().child_ids().to_vec() };
         if let Err(error) = self.tree.apply(&ops) {

@@ -1,6 +1,5 @@
 //! One session inside the worker: an input goes to the kernel, it settles, and the tree is diffed once.
 
-use std::cell::LazyCell;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -20,6 +19,7 @@ pub(super) struct Answer {
     pub reply: Reply,
     pub descriptor: Vec<u8>,
     pub report: String,
+    pub strings: String,
 }
 
 pub(super) struct Guest {
@@ -103,7 +103,14 @@ impl Guest {
         if let Some(Rendered { nodes, handlers, unknown_types }) = self.rendered.take() {
             let batch = self.encoder.encode(&self.reconciler.diff(nodes));
             answer.descriptor = batch.descriptor;
-            answer.reply = Reply { strings: batch.attached_values, types: batch.types, ..answer.reply };
+            let strings = batch
+                .attached_values
+                .iter()
+                .map(|value| value.as_str().expect("the encoder attaches no other"));
+            answer.reply.string_lengths = strings.clone().map(str::len).collect();
+            answer.strings = String::with_capacity(answer.reply.string_lengths.iter().sum());
+            answer.strings.extend(strings);
+            answer.reply.types = batch.types;
             self.handlers = handlers;
             self.errors.extend(unknown_types.iter().map(|name| {
                 let name: String = name.chars().take(100).collect();
@@ -146,14 +153,10 @@ impl Guest {
         deadline: Duration,
     ) -> Result<String> {
         let (ctx, mut body, mut script) = (&self.realm.ctx.clone(), None, None);
-        let parse = |json: &str| {
-            (!json.is_empty()).then(|| ctx.json_parse(json).map_err(|_| ctx.catch())).transpose()
-        };
-        let data = LazyCell::new(|| Ok((parse(parts[1])?, parse(parts[2])?)));
         if let Command::Load { has_code: true } = command {
             let types = &self.walker.types;
             let plan;
-            (plan, body) = self.planner.plan(parts[0], || _ = &*data).unzip();
+            (plan, body) = self.planner.plan(parts[0]).unzip();
             if plan.is_none() {
                 match engine.compiler.compile(wrap::script(parts[0], types), true, &self.limits) {
                     Ok(bytecode) => script = Some(bytecode),
@@ -170,12 +173,16 @@ impl Guest {
         let kernel = &self.realm.kernel;
         match command {
             Command::Load { .. } => {
-                let whole = script.map(|script| script.run(ctx).map_err(|_| ctx.catch())).transpose();
-                match (whole, (*data).clone()) {
-                    (Ok(whole), Ok((constants, app_data))) => {
-                        self.is_on_trial = kernel.load.call((whole.or(body), constants, app_data))?
-                    }
-                    (Err(thrown), _) | (_, Err(thrown)) => self.realm.note("program", thrown)?,
+                let [_, constants, app_data] = parts.map(|part| Some(part).filter(|json| !json.is_empty()));
+                let arguments = || -> Result<_> {
+                    let whole = script.map(|script| script.run(ctx)).transpose()?;
+                    let constants =
+                        constants.map(|json| self.planner.machine().add_constants(json)).transpose()?;
+                    Ok((whole.or(body), constants, app_data.map(|json| ctx.json_parse(json)).transpose()?))
+                };
+                match arguments() {
+                    Ok(arguments) => self.is_on_trial = kernel.load.call(arguments)?,
+                    Err(_) => self.realm.note("program", ctx.catch())?,
                 }
             }
             Command::Trigger { id, by_user } => match self.handler(id) {

@@ -93,7 +93,7 @@ fn answer_requests(missing: Vec<Defence>, lifeline: &Lifeline) -> io::Result<()>
                 other => other?,
             };
         let [first, second, third] =
-            parts.each_ref().map(|part| str::from_utf8(part).map_err(io::Error::other));
+            parts.each_ref().map(|part| simdutf8::basic::from_utf8(part).map_err(io::Error::other));
         let parts = [first?, second?, third?];
         let _busy = lifeline
             .busy(deadline.saturating_add(protocol::parsing_allowance(parts.map(str::len).iter().sum())));
@@ -135,7 +135,7 @@ fn answer_requests(missing: Vec<Defence>, lifeline: &Lifeline) -> io::Result<()>
             Ok(answer) => protocol::write(
                 &mut output,
                 &answer.reply,
-                [&answer.descriptor, answer.report.as_bytes(), &[]],
+                [&answer.descriptor, answer.report.as_bytes(), answer.strings.as_bytes()],
             )?,
             Err(fatal) => {
                 protocol::write(&mut output, &Reply { fatal: Some(fatal), ..Reply::default() }, [&[]; 3])?;

@@ -146,7 +146,7 @@ function createHooks(session, report, slots, clock) {
       memoise("useCallback", fn, deps, () => fn),
     useRef: (/** @type {unknown} */ initial) => useCell("useRef", () => ({ current: initial })),
     useId: () => useCell("useId", (id) => `dil-${id}`),
-    useConstants: (/** @type {Function=} */ select) => selected(session.program.constants, select),
+    useConstants: (/** @type {Function=} */ select) => selected(session.program.constants(), select),
     useAppData: (/** @type {Function=} */ select) => selected(session.program.appData, select),
     useNow,
     useTheme: () => ({

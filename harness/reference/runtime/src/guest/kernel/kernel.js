@@ -13,7 +13,7 @@
 
 /**
  * @typedef {{$$dil: symbol, type: any, props: any, children: any[]}} DilElement
- * @typedef {{root: unknown, constants: any, appData: any, revision: number}} Program
+ * @typedef {{root: unknown, constants: () => unknown, appData: any, revision: number}} Program
  * @typedef {{fn: Function, deps: unknown[] | undefined, revision: number}} Inputs
  * @typedef {{inputs?: Inputs, cleanup?: Function}} Effect
  *
@@ -85,9 +85,11 @@ function createKernel(defences) {
   /** @type {(type: any, props?: any, ...children: any[]) => DilElement} */
   const jsx = (type, props, ...children) => ({ $$dil: ELEMENT, type, props, children });
 
+  const noConstants = {};
+
   /** @type {Session} */
   const session = {
-    program: { root: null, constants: {}, appData: deepFreeze({}), revision: 0 },
+    program: { root: null, constants: () => noConstants, appData: deepFreeze({}), revision: 0 },
     lastGood: null,
     environment: { theme: "light", breakpoints: [], isMobile: false },
     isDirty: false,
@@ -130,6 +132,7 @@ function createKernel(defences) {
     installClock: clock.install,
     beginRender,
     root: () => session.program.root,
+    constants: () => session.program.constants,
     enter,
     resolve: createResolver(session),
     commit,
@@ -139,8 +142,8 @@ function createKernel(defences) {
     /**
      * Tries a program, which stands once a render of it is committed. What is left out stays as it was.
      * @param {Function | undefined} body A function of `DIL`, `__dil`, `GenUI`, the reporting guard and `watch`.
-     * @param {unknown} constants Freshly parsed JSON.
-     * @param {unknown} appData The same.
+     * @param {(() => unknown) | undefined} constants Gives their JSON, parsed once.
+     * @param {unknown} appData Freshly parsed JSON.
      * @returns {boolean} Whether it could be evaluated.
      */
     load(body, constants, appData) {

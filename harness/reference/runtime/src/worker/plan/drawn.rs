@@ -1,11 +1,11 @@
 //! Evaluating what goes straight to the tree. The result stays outside the engine, and the walk reads it.
 
-use std::cell::RefMut;
+use std::cell::Ref;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use dil_reconciler::Element;
-use rquickjs::Result;
+use dil_reconciler::{Element, Str};
+use rquickjs::{Ctx, Result};
 
 use super::engine::{self, Value};
 use super::expr::{Expr, Markup};
@@ -22,6 +22,35 @@ pub(in crate::worker) enum Drawn {
     Handler(Callable),
 }
 
+/// A value, which stays outside the engine if it is text that came from outside.
+#[derive(Clone)]
+pub(in crate::worker) enum Leaf {
+    Text(Str),
+    Value(Value),
+}
+
+impl Leaf {
+    /// A program can change an object without its ceasing to be the same one.
+    pub fn is_primitive(&self) -> bool {
+        !matches!(self, Self::Value(value) if value.is_object())
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Text(this), Self::Text(other)) => Arc::ptr_eq(this, other) || this == other,
+            (Self::Value(this), Self::Value(other)) => this.strict_eq(other),
+            _ => false,
+        }
+    }
+
+    pub fn into_value(self, ctx: &Ctx<'static>) -> Result<Value> {
+        match self {
+            Self::Text(text) => engine::string(ctx, &text),
+            Self::Value(value) => Ok(value),
+        }
+    }
+}
+
 /// A function in the tree.
 #[derive(Clone)]
 pub(in crate::worker) enum Callable {
@@ -36,9 +65,7 @@ pub(in crate::worker) struct Built {
     /// Against the output limit.
     pub cost: usize,
     /// The constants that it was built from, by index.
-    pub constants: Vec<(u32, Value)>,
-    /// The latest of the program's sets of constants that is known to have those.
-    pub generation: u64,
+    pub constants: Vec<(u32, Leaf)>,
 }
 
 impl Callable {
@@ -78,27 +105,12 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// For a place that takes only the engine's values.
-    pub fn value_of(&self, drawn: &Drawn) -> Result<Value> {
-        match drawn {
-            Drawn::Value(value) => Ok(value.clone()),
-            Drawn::Inert(expr) => self.evaluate(*expr),
-            Drawn::Handler(handler) => handler.clone().function(self.machine),
-            Drawn::Markup(..) => unreachable!("markup is walked"),
-        }
-    }
-
     /// What was last made of a static element, if its constants are still the program's.
-    pub fn built(&self, markup: Markup) -> Option<RefMut<'a, Built>> {
-        let mut built =
-            RefMut::filter_map(self.plan.built.borrow_mut(), |all| all.get_mut(&markup.parts.1)).ok()?;
+    pub fn built(&self, markup: Markup) -> Option<Ref<'a, Built>> {
         let is_same =
-            |(index, then): &(u32, Value)| self.machine.constant(*index).is_ok_and(|now| now.strict_eq(then));
-        let generation = self.machine.generation();
-        (built.generation == generation || built.constants.iter().all(is_same)).then(|| {
-            built.generation = generation;
-            built
-        })
+            |(index, then): &(u32, Leaf)| self.machine.constant(*index).is_ok_and(|now| now.is(then));
+        let built = Ref::filter_map(self.plan.built.borrow(), |all| all.get(&markup.parts.1)).ok()?;
+        built.constants.iter().all(is_same).then_some(built)
     }
 
     pub fn keep(&self, markup: Markup, built: Built) {

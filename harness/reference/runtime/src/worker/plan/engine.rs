@@ -1,5 +1,7 @@
 //! The engine's own operations on any value, which rquickjs offers only for objects and functions.
 
+use std::cell::OnceCell;
+
 use rquickjs::{Atom, Ctx, Error, Exception, Result, qjs};
 
 pub(super) type Value = rquickjs::Value<'static>;
@@ -96,6 +98,11 @@ pub(super) fn throw_out_of_memory(ctx: &Ctx<'static>) -> Error {
     ctx.throw(error)
 }
 
+/// A cell's value, made now if need be.
+pub(super) fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get().map_or_else(|| make().map(|made| cell.get_or_init(|| made)), Ok)
+}
+
 pub(super) fn is_truthy(value: &Value) -> bool {
     // SAFETY: it is alive, and only borrowed.
     unsafe { qjs::JS_ToBool(value.ctx().as_raw().as_ptr(), value.as_raw()) > 0 }
@@ -122,6 +129,12 @@ impl<'a> Arguments<'a> {
     pub fn push(&mut self, value: &Value) {
         // SAFETY: it is alive.
         self.values.push(unsafe { qjs::JS_DupValue(self.ctx.as_raw().as_ptr(), value.as_raw()) });
+    }
+
+    /// `items` is an array that only this has seen.
+    pub fn extend(&mut self, items: &Value) -> Result<()> {
+        let length = items.as_array().map_or(0, |items| items.len());
+        (0..length as u32).try_for_each(|index| item(items, index).map(|item| self.push(&item)))
     }
 
     /// Throws as the engine does if `callee` is no function.

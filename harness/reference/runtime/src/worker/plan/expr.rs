@@ -29,6 +29,8 @@ pub(in crate::worker) enum Expr {
     /// The callee, and then the arguments.
     Call(List),
     Array(List),
+    /// `...a` among an array's items, by the index of `a`.
+    Spread(u32),
     /// Names and values by turns.
     Object(List),
     /// An operator's index, and its operands.
@@ -73,7 +75,7 @@ pub(super) enum Step {
     One(Expr),
     /// From an array.
     Many(Expr, u32),
-    /// From an [`Expr::Handler`], when the slot is first read.
+    /// When the slot is first read. Making the value has no effect.
     Deferred(Expr),
 }
 

@@ -8,7 +8,8 @@ use rquickjs::{Ctx, Exception, Function, Object, Result};
 use rustc_hash::FxHashMap;
 
 use super::Plan;
-use super::drawn::Drawn;
+use super::constants::Constants;
+use super::drawn::{Drawn, Leaf};
 use super::engine::{self, Value};
 use super::expr::Expr;
 use super::run::Run;
@@ -28,9 +29,10 @@ pub(in crate::worker) struct Machine {
     running: RefCell<Weak<Plan>>,
     /// Each name in scope.
     pub(super) slots: RefCell<Vec<Slot>>,
-    constants: RefCell<Value>,
-    /// How many sets of constants there have been.
-    generation: Cell<u64>,
+    /// The running program's constants come first. A new program's stand beside the last good one's until it is tried.
+    constants: RefCell<Vec<Rc<Constants>>>,
+    /// The kernel's function that says which are the running program's.
+    current_getter: Function<'static>,
     /// Markup that has to pass through the engine, such as an `{#each}`'s, by the empty object that stands for it.
     stand_ins: RefCell<FxHashMap<Value, Rc<Drawn>>>,
     /// The render's markup is outside the guest's heap, so it is held to that limit here.
@@ -53,20 +55,37 @@ impl Machine {
             note: realm.kernel.note.clone(),
             running: RefCell::default(),
             slots: RefCell::default(),
-            constants: RefCell::new(Value::new_undefined(ctx.clone())),
-            generation: Cell::new(0),
+            constants: RefCell::default(),
+            current_getter: realm.kernel.constants.clone(),
             stand_ins: RefCell::default(),
             markup_bytes: Cell::new(0),
             ctx,
         }
     }
 
-    pub(super) fn begin_render(&self, plan: &Rc<Plan>, constants: Value) {
+    /// Takes a new program's constants, and gives the function for the kernel's `load`.
+    pub fn add_constants(&self, json: &str) -> Result<Value> {
+        self.follow_kernel()?;
+        let constants = Constants::new(&self.ctx, json);
+        let getter = constants.getter.clone().ok_or(rquickjs::Error::Exception)?;
+        let mut known = self.constants.borrow_mut();
+        known.truncate(1);
+        known.push(constants);
+        Ok(getter)
+    }
+
+    fn follow_kernel(&self) -> Result<()> {
+        let (current, mut known) = (self.current_getter.call(())?, self.constants.borrow_mut());
+        if known.get(1).is_some_and(|other| other.getter == Some(current)) {
+            known.swap(0, 1);
+        }
+        Ok(())
+    }
+
+    pub(super) fn begin_render(&self, plan: &Rc<Plan>) -> Result<()> {
         self.end_render();
         self.running.replace(Rc::downgrade(plan));
-        if self.constants.replace(constants.clone()) != constants {
-            self.generation.update(|generation| generation + 1);
-        }
+        self.follow_kernel()
     }
 
     /// Lets go of the render's markup.
@@ -107,13 +126,9 @@ impl Machine {
         Some((drawn, self.running.borrow().upgrade()?))
     }
 
-    pub fn constant(&self, index: u32) -> Result<Value> {
-        let constants = self.constants.borrow().clone();
-        engine::item(&constants, index)
-    }
-
-    pub fn generation(&self) -> u64 {
-        self.generation.get()
+    pub fn constant(&self, index: u32) -> Result<Leaf> {
+        let current = self.constants.borrow().first().cloned();
+        current.map_or_else(|| Ok(Leaf::Value(self.undefined())), |constants| constants.get(index))
     }
 
     pub(super) fn undefined(&self) -> Value {

@@ -8,6 +8,7 @@
 //! Names are passed to those pieces by value. So a program that assigns to a declared name gets no plan, nor does one
 //! in another spelling or with a syntax error. It is compiled whole, and behaves the same.
 
+mod constants;
 mod drawn;
 mod engine;
 mod expr;
@@ -26,7 +27,7 @@ use std::rc::Rc;
 use rquickjs::{Object, Result};
 use rustc_hash::FxHashMap;
 
-pub(super) use self::drawn::{Built, Callable, Drawn};
+pub(super) use self::drawn::{Built, Callable, Drawn, Leaf};
 use self::engine::Value;
 pub(super) use self::expr::{Expr, Markup};
 use self::expr::{Span, Step};
@@ -74,12 +75,9 @@ impl Run<'_> {
         let (ctx, head) = (&self.machine.ctx, &self.plan.head);
         self.machine.slots.replace(given[..head.given].iter().cloned().map(Slot::Value).collect());
         if let Some((bytecode, arguments)) = &head.library.script {
-            let function = match head.loaded_library.get() {
-                Some(function) => function.clone(),
-                None => engine::item(&scripts::functions(ctx, bytecode)?, 0)?,
-            };
-            let functions =
-                self.arguments(arguments)?.call(head.loaded_library.get_or_init(|| function), None)?;
+            let function =
+                engine::once(&head.loaded_library, || engine::item(&scripts::functions(ctx, bytecode)?, 0))?;
+            let functions = self.arguments(arguments)?.call(function, None)?;
             self.declare(functions, Some(head.library.declares.len() as u32))?;
         }
         self.plan.base.replace(self.machine.slots.borrow().clone());
@@ -92,8 +90,7 @@ impl Run<'_> {
 
     fn render(self) -> Result<Value> {
         self.machine.slots.borrow_mut().clone_from(&self.plan.base.borrow());
-        self.machine
-            .begin_render(self.plan, call_method(&self.evaluate(Expr::Name(0))?, "useConstants", &[])?);
+        self.machine.begin_render(self.plan)?;
         self.plan.head.steps.iter().try_for_each(|&step| self.step(step))?;
         self.evaluate(self.plan.tree)
     }

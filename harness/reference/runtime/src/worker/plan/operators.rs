@@ -18,12 +18,16 @@ pub(super) const BINARY: [(&str, u8); 15] = [
     ("/", 6),
     ("%", 6),
 ];
-/// The indexes of `!a` and `a[b]`, which follow those.
+/// The indexes of `!a`, `a[b]` and `[...a]`, which follow those.
 pub(super) const NOT: usize = BINARY.len();
 pub(super) const INDEX: usize = NOT + 1;
+pub(super) const SPREAD: usize = INDEX + 1;
+/// The index of a function of `DIL` that does what nearly every program starts with.
+pub(super) const MODEL_DATA: usize = SPREAD + 1;
+pub(super) const READ_MODEL_DATA: &str = "DIL.useAppData((appData)=>appData.opGenui?.modelDataBindings??{})";
 
 /// An array of the functions.
 pub(in crate::worker) fn script() -> String {
     let binary: String = BINARY.iter().map(|(operator, _)| format!("(a,b)=>a{operator}b,")).collect();
-    format!("[{binary}a=>!a,(a,b)=>a[b]]")
+    format!("[{binary}a=>!a,(a,b)=>a[b],a=>[...a],DIL=>{READ_MODEL_DATA}]")
 }

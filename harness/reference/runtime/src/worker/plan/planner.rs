@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::Plan;
 use super::engine::Value;
 use super::library::Libraries;
 use super::machine::Machine;
 use super::parse::Parser;
 use super::scripts::{Batches, Scripts};
 use super::syntax::{Child, Syntax};
-use super::{Plan, Run};
 use crate::Limits;
 use crate::worker::Types;
 use crate::worker::realm::{Engine, Realm};
@@ -48,13 +48,11 @@ impl Planner {
     }
 
     /// The plan, and the body for the kernel's `load`. Nothing if the program must be compiled whole.
-    ///
-    /// `meanwhile` may be called while scripts compile on another thread.
-    pub fn plan(&mut self, code: &str, meanwhile: impl FnOnce()) -> Option<(Rc<Plan>, Value)> {
-        self.last = self.read(code, meanwhile);
+    pub fn plan(&mut self, code: &str) -> Option<(Rc<Plan>, Value)> {
+        self.last = self.read(code);
         self.scripts.sweep();
         let planned = self.last.as_ref().and_then(|Last { plan, .. }| {
-            Some((Rc::clone(plan), self.machine.function(plan, |run, given| Run::load(run, given)).ok()?))
+            Some((Rc::clone(plan), self.machine.function(plan, |run, given| run.load(given)).ok()?))
         });
         if planned.is_none() {
             // The heap may have been full.
@@ -63,7 +61,7 @@ impl Planner {
         planned
     }
 
-    fn read(&mut self, code: &str, meanwhile: impl FnOnce()) -> Option<Last> {
+    fn read(&mut self, code: &str) -> Option<Last> {
         let scripts = Batches::new(&mut self.scripts, &self.machine);
         let taken_over = self.last.take().and_then(|last| last.unchanged_in(code));
         let (mut parser, head, built, most_exprs);
@@ -83,7 +81,7 @@ impl Planner {
         }
         let (tree, key) = parser.root()?;
         let Parser { scripts, syntax, children, .. } = parser;
-        scripts.finish(meanwhile)?;
+        scripts.finish()?;
 
         let most_exprs = most_exprs.unwrap_or(4 * syntax.exprs.len() + 4096);
         let (machine, base, items) = (Rc::clone(&self.machine), RefCell::default(), RefCell::default());
@@ -125,7 +123,7 @@ mod tests {
 
     fn plan(planner: &mut Planner, body: &str) -> Option<Rc<Plan>> {
         let code = format!("{GUARD}\n\n{ROOT}{FIRST_STATEMENT}{body};}},{{\"key\":\"body:0\"}}));");
-        Some(planner.plan(&code, || {})?.0)
+        Some(planner.plan(&code)?.0)
     }
 
     /// For a root with this body, the scripts that are compiled and those that are put off. Nothing if it gets no plan.

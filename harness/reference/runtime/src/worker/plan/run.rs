@@ -8,6 +8,7 @@ use super::Plan;
 use super::engine::{self, Arguments, Key, Value};
 use super::expr::{Expr, Item, List, Span, Step};
 use super::machine::{self, Machine, Slot};
+use super::operators::SPREAD;
 use super::syntax::Syntax;
 
 /// A plan, on its machine.
@@ -59,12 +60,15 @@ impl<'a> Run<'a> {
             Expr::Text(text) => engine::string(ctx, syntax.text(text)),
             Expr::Name(slot) => self.name(slot as usize),
             Expr::Global(name) => self.global(syntax.text(name)),
-            Expr::Constant(index) => self.machine.constant(index),
+            Expr::Constant(index) => self.machine.constant(index)?.into_value(ctx),
             Expr::Member(object, name) => {
                 engine::member(&self.evaluate(syntax.at(object))?, syntax.text(name))
             }
             Expr::Call(parts) => self.call(syntax.list(parts)),
             Expr::Array(items) => self.arguments(syntax.list(items))?.into_array(),
+            Expr::Spread(items) => {
+                engine::call(&self.machine.operators[SPREAD], None, &[self.evaluate(syntax.at(items))?])
+            }
             Expr::Object(entries) => self.object(syntax.list(entries).as_chunks().0),
             Expr::Operation(operator, operands) => self
                 .arguments(syntax.list(operands))?
@@ -137,7 +141,10 @@ impl<'a> Run<'a> {
     pub(super) fn arguments(&self, exprs: &[Expr]) -> Result<Arguments<'a>> {
         let mut arguments = Arguments::new(&self.machine.ctx);
         for &expr in exprs {
-            arguments.push(&self.evaluate(expr)?);
+            match (expr, self.evaluate(expr)?) {
+                (Expr::Spread(_), items) => arguments.extend(&items)?,
+                (_, value) => arguments.push(&value),
+            }
         }
         Ok(arguments)
     }

@@ -24,14 +24,13 @@ pub(in crate::worker) struct Piece {
 impl Piece {
     /// Compiles it, if that was put off.
     pub(super) fn function(&self, machine: &Machine) -> Result<&Value> {
-        if let Some(function) = self.function.get() {
-            return Ok(function);
-        }
-        // It is well formed, so only the limit on memory can refuse it.
-        let bytecode =
-            machine.compile(source(&self.text)).ok_or_else(|| engine::throw_out_of_memory(&machine.ctx))?;
-        let function = engine::item(&functions(&machine.ctx, &bytecode)?, 0)?;
-        Ok(self.function.get_or_init(|| function))
+        engine::once(&self.function, || {
+            // It is well formed, so only the limit on memory can refuse it.
+            let bytecode = machine
+                .compile(source(&self.text))
+                .ok_or_else(|| engine::throw_out_of_memory(&machine.ctx))?;
+            engine::item(&functions(&machine.ctx, &bytecode)?, 0)
+        })
     }
 }
 
@@ -91,12 +90,8 @@ impl<'a> Batches<'a> {
         self.sent.push((ticket, std::mem::take(&mut self.waiting)));
     }
 
-    /// The other thread works from the first batch on. This one does `meanwhile`, and then works from the last.
-    pub fn finish(mut self, meanwhile: impl FnOnce()) -> Option<()> {
-        if !self.sent.is_empty() && !self.waiting.is_empty() {
-            self.send();
-        }
-        meanwhile();
+    /// The other thread works from the first batch on. This one works from the last.
+    pub fn finish(self) -> Option<()> {
         if !self.waiting.is_empty() {
             self.load(&self.machine.compile(source(&self.text))?, &self.waiting)?;
         }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use dil_reconciler::{Element, Node, Props, Str, Value as Prop};
-use rquickjs::Value;
+use dil_reconciler::{Element, Node, Props, Value as Prop};
 
 use super::{Held, Result, Site, VALUE_BYTES, Walk};
-use crate::worker::plan::{Built, Drawn, Expr, Markup, Run};
+use crate::worker::plan::{Built, Drawn, Expr, Leaf, Markup, Run};
 
 impl Walk<'_> {
     pub(super) fn drawn(&mut self, run: Run, drawn: &Drawn, site: Site, out: &mut Vec<Node>) -> Result<()> {
@@ -16,16 +15,14 @@ impl Walk<'_> {
                 self.static_element(run, markup, site, out)
             }
             Drawn::Inert(Expr::Markup(markup)) => self.markup(run, markup, &[], site, out),
-            Drawn::Inert(Expr::Text(text)) => {
-                self.arrive(site)?;
-                let text = self.written(run.syntax.text(text))?;
-                self.text_node(text, site, out)
-            }
             Drawn::Value(ref value) => self.child(value, site, out),
-            _ => {
-                let value = self.in_engine(run, drawn)?;
-                self.child(&value, site, out)
-            }
+            _ => match self.leaf(run, drawn)? {
+                Leaf::Text(text) => {
+                    self.arrive(site).and_then(|()| self.spend(text.len()))?;
+                    self.text_node(text, site, out)
+                }
+                Leaf::Value(value) => self.child(&value, site, out),
+            },
         }
     }
 
@@ -47,7 +44,7 @@ impl Walk<'_> {
         for &[name, value] in written.props {
             let inert = Drawn::Inert(value);
             match (run.syntax.as_text(name).unwrap_or_default(), next(value).unwrap_or(&inert)) {
-                ("key", value) => key = Some(self.in_engine(run, value)?),
+                ("key", value) => key = Some(self.leaf(run, value)?.into_value(self.kernel.fragment.ctx())?),
                 (name, value) => self.drawn_prop(run, name, value, &mut props, &mut held)?,
             }
         }
@@ -75,28 +72,33 @@ impl Walk<'_> {
     ) -> Result<()> {
         let name = self.strings.written(name);
         let value = match *value {
-            Drawn::Inert(Expr::Text(text)) => Prop::String(self.written(run.syntax.text(text))?),
             Drawn::Inert(Expr::Number(number)) => Prop::Number(number),
             Drawn::Inert(Expr::Bool(flag)) => Prop::Bool(flag),
             Drawn::Handler(ref handler) => self.function(handler.clone()),
-            _ => return self.in_engine(run, value).and_then(|value| self.prop(name, value, out, held)),
+            _ => match self.leaf(run, value)? {
+                Leaf::Text(text) => Prop::String(text),
+                Leaf::Value(value) => return self.prop(name, value, out, held),
+            },
         };
-        self.spend(name.len() + VALUE_BYTES)?;
+        self.spend(name.len() + VALUE_BYTES + value.as_str().map_or(0, str::len))?;
         out.push((name, value));
         Ok(())
     }
 
-    fn written(&mut self, text: &str) -> Result<Str> {
-        self.spend(text.len())?;
-        Ok(self.strings.written(text))
-    }
-
-    fn in_engine(&mut self, run: Run, drawn: &Drawn) -> Result<Value<'static>> {
-        let value = run.value_of(drawn)?;
-        if let (Some(constants), Drawn::Inert(Expr::Constant(index))) = (&mut self.constants, drawn) {
-            constants.push((*index, value.clone()));
-        }
-        Ok(value)
+    /// Anything but markup.
+    fn leaf(&mut self, run: Run, drawn: &Drawn) -> Result<Leaf> {
+        Ok(match *drawn {
+            Drawn::Inert(Expr::Text(text)) => Leaf::Text(self.strings.written(run.syntax.text(text))),
+            Drawn::Inert(Expr::Constant(index)) => {
+                let constant = self.machine.constant(index)?;
+                self.constants.iter_mut().for_each(|read| read.push((index, constant.clone())));
+                constant
+            }
+            Drawn::Inert(expr) => Leaf::Value(run.evaluate(expr)?),
+            Drawn::Value(ref value) => Leaf::Value(value.clone()),
+            Drawn::Handler(ref handler) => Leaf::Value(handler.clone().function(self.machine)?),
+            Drawn::Markup(..) => unreachable!("markup is only ever a child"),
+        })
     }
 
     /// It is built again only when its constants change. A plan's markup has the same depth in every render.
@@ -106,17 +108,17 @@ impl Walk<'_> {
             out.push(Node::Shared(Arc::clone(&built.element), key));
             return self.spend(built.cost);
         }
-        let (spent, handlers) = (self.spent, self.rendered.handlers.len());
+        let spent = self.spent;
         (self.keeps_static, self.constants) = (false, Some(Vec::new()));
         self.markup(run, markup, &[], site, out)?;
         self.keeps_static = true;
-        // A program may have put a function among its constants.
-        if let Some(constants) = self.constants.take().filter(|_| self.rendered.handlers.len() == handlers)
+        if let Some(constants) =
+            self.constants.take().filter(|read| read.iter().all(|(_, each)| each.is_primitive()))
             && let Some(Node::Element(element)) = out.pop()
         {
             let (element, cost) = (Arc::new(element), self.spent - spent);
             out.push(Node::Shared(Arc::clone(&element), key));
-            run.keep(markup, Built { element, cost, constants, generation: self.machine.generation() });
+            run.keep(markup, Built { element, cost, constants });
         }
         Ok(())
     }

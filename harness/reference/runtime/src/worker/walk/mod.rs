@@ -15,7 +15,7 @@ use rquickjs::{Atom, Ctx, Object, Value};
 use self::place::{Place, mix};
 
 use super::Types;
-use super::plan::{Callable, Machine, Run};
+use super::plan::{Callable, Leaf, Machine, Run};
 use super::realm::Kernel;
 use super::strings::{self, Strings};
 use crate::vocabulary::is_host_component;
@@ -112,7 +112,7 @@ struct Walk<'a> {
     /// Only the outermost of static elements is kept, and none in a first render, which may be the only one.
     keeps_static: bool,
     /// Those that the static element in hand has read.
-    constants: Option<Vec<(u32, Value<'static>)>>,
+    constants: Option<Vec<(u32, Leaf)>>,
     rendered: Rendered,
 }
 

@@ -132,9 +132,25 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn string(&mut self) -> Option<&'a str> {
         self.expect("\"")?;
-        let length = self.rest.bytes().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
-        let (text, rest) = self.rest.split_at(length);
+        let (text, rest) = self.rest.split_at(plain_length(self.rest.as_bytes()));
         self.rest = rest;
         self.eat("\"").then_some(text)
     }
+}
+
+/// The number of bytes before the first quote, backslash or control character. Most strings are too short for
+/// `memchr` to pay, so this tests eight bytes at once.
+#[inline(always)]
+fn plain_length(bytes: &[u8]) -> usize {
+    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
+    // The lowest bit that is set is in the first such byte.
+    let below = |word: u64, limit: u8| word.wrapping_sub(each(limit)) & !word & each(0x80);
+    let (words, tail) = bytes.as_chunks();
+    for (index, word) in words.iter().copied().map(u64::from_le_bytes).enumerate() {
+        let found = below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1) | below(word, b' ');
+        if found != 0 {
+            return 8 * index + found.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
 }

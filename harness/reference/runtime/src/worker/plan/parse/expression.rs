@@ -41,7 +41,7 @@ impl<'a> Parser<'a> {
         None
     }
 
-    fn operation(&mut self, operator: usize, operands: &[Expr]) -> Expr {
+    pub(super) fn operation(&mut self, operator: usize, operands: &[Expr]) -> Expr {
         Expr::Operation(operator as u8, self.syntax.add(operands))
     }
 
@@ -142,7 +142,13 @@ impl<'a> Parser<'a> {
         self.cursor.expect(open)?;
         let first = self.pending.len();
         self.pending.extend(lead);
-        self.entries(close, |parser| parser.operand(fate).map(|item| parser.pending.push(item)))?;
+        self.entries(close, |parser| {
+            let is_spread = lead.is_none() && parser.cursor.eat("...");
+            let item = parser.operand(if is_spread { Fate::Used } else { fate })?;
+            let item = if is_spread { Expr::Spread(parser.syntax.add(&[item]).0) } else { item };
+            parser.pending.push(item);
+            Some(())
+        })?;
         Some(self.close(first))
     }
 

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{Fate, Parser};
-use crate::worker::plan::expr::{Expr, Span};
+use crate::worker::plan::expr::{Expr, Span, Step};
 use crate::worker::plan::library::{Libraries, Library};
 use crate::worker::plan::machine::Machine;
 use crate::worker::plan::syntax::{Child, outermost};
@@ -25,7 +25,10 @@ impl Parser<'_> {
         self.seek(library.text.len());
         let statements =
             self.cursor.rest.starts_with(FIRST_STATEMENT).then(|| self.statements("return "))??;
-        let steps = self.steps(&statements);
+        let mut steps = self.steps(&statements);
+        if let Step::One(constants) = steps[0] {
+            steps[0] = Step::Deferred(constants);
+        }
         let declares = [&library.declares[..], &statements.declared].concat();
         let (length, mark) = (self.at(), self.syntax.mark());
         Some(Head { given, library, loaded_library: OnceCell::new(), declares, steps, length, mark })

@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Fate, Parser, is_reserved, procedure};
 use crate::worker::plan::expr::{Expr, Span, Step};
+use crate::worker::plan::operators::{MODEL_DATA, READ_MODEL_DATA};
 
 /// Functions that are put off are compiled one at a time, and each may ask for those before it.
 const MOST_PUT_OFF: usize = 64;
@@ -129,6 +130,9 @@ impl<'a> Parser<'a> {
 
     /// The compiler makes each a call, of the guard or of a hook. The inner `None` is for one that needs a script.
     fn initial_value(&mut self) -> Option<Option<Expr>> {
+        if self.cursor.eat(READ_MODEL_DATA) {
+            return Some(Some(self.operation(MODEL_DATA, &[Expr::Name(0)])));
+        }
         let mut callee = self.cursor;
         self.uses.read.push(callee.word()?);
         let value = self.attempt(|parser| parser.chain(Fate::Used));
@@ -193,13 +197,13 @@ impl<'a> Parser<'a> {
         let (first, last) = (&statements[0], &statements[statements.len() - 1]);
         let declared: Vec<_> = declared.iter().map(|name| name.of(self.code)).collect();
         let own: FxHashSet<_> = declared.iter().collect();
-        // The parser does not note these two.
+        let written = &self.code[first.written.start..last.written.end];
+        let unnoted = ["DIL", "__dilConstants", "__dilSafe"].iter().filter(|name| written.contains(**name));
         let read = self.uses.read[first.read.start..last.read.end]
             .iter()
-            .chain(&["__dilConstants", "__dilSafe"])
+            .chain(unnoted)
             .filter(|name| !own.contains(name));
-        let body =
-            ["{", &self.code[first.written.start..last.written.end], ";return[", &declared.join(","), "]}"];
+        let body = ["{", written, ";return[", &declared.join(","), "]}"];
         (read.copied().collect(), body.concat())
     }
 }

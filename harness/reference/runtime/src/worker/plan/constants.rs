@@ -1,0 +1,79 @@
+//! A program's constants, which come as JSON. Most are text that goes straight to the tree, or is in a closed tab. So
+//! the engine is given only those that it needs, unless the program asks for them all.
+
+use std::cell::OnceCell;
+use std::rc::{Rc, Weak};
+
+use rquickjs::{Ctx, Function, Result};
+
+use super::drawn::Leaf;
+use super::engine::{self, Key, Value};
+use super::expr::Span;
+
+pub(in crate::worker) struct Constants {
+    ctx: Ctx<'static>,
+    json: Box<str>,
+    /// By index. They end at the first key that is not its own index.
+    entries: Vec<(Span, OnceCell<Leaf>)>,
+    /// What `DIL.useConstants()` gives. The program can change it, so once it exists nothing else counts.
+    object: OnceCell<Value>,
+    /// The function that gives that, by which the kernel holds these.
+    pub getter: Option<Value>,
+}
+
+impl Constants {
+    pub(super) fn new(ctx: &Ctx<'static>, json: &str) -> Rc<Self> {
+        let entries = entries(json);
+        Rc::new_cyclic(|this: &Weak<Self>| {
+            let this = this.clone();
+            let getter = Function::new(ctx.clone(), move || {
+                this.upgrade().map(|this| this.object().cloned()).transpose()
+            });
+            let (ctx, json, getter) = (ctx.clone(), json.into(), getter.ok().map(Into::into));
+            Self { ctx, json, entries: entries, object: OnceCell::new(), getter }
+        })
+    }
+
+    pub(super) fn get(&self, index: u32) -> Result<Leaf> {
+        let Some((written, read)) = self.entries.get(index as usize).filter(|_| self.object.get().is_none())
+        else {
+            return engine::item(self.object()?, index).map(Leaf::Value);
+        };
+        let read = engine::once(read, || match written.of(&self.json) {
+            json if json.starts_with('"') && !json.contains('\\') => {
+                Ok(Leaf::Text(json[1..json.len() - 1].into()))
+            }
+            json => self.ctx.json_parse(json).map(Leaf::Value),
+        });
+        read.cloned()
+    }
+
+    /// It has the same objects in it that the program may have seen already.
+    fn object(&self) -> Result<&Value> {
+        engine::once(&self.object, || {
+            let object = self.ctx.json_parse(&*self.json)?;
+            for (index, (_, read)) in self.entries.iter().enumerate() {
+                if let Some(Leaf::Value(value)) = read.get() {
+                    engine::define(&object, &Key::new(&self.ctx, &index.to_string())?, value)?;
+                }
+            }
+            Ok(object)
+        })
+    }
+}
+
+/// The lines of `json` are by turns `,"7":` and a value.
+fn entries(json: &str) -> Vec<(Span, OnceCell<Leaf>)> {
+    let mut breaks = memchr::memchr_iter(b'\n', json.as_bytes());
+    let mut entries = Vec::with_capacity(breaks.clone().count() / 2);
+    let mut key_start = 0;
+    while let Some((key_end, value_end)) = breaks.next().zip(breaks.next()) {
+        let key = &json[key_start + 2..key_end - 2];
+        if key.parse() != Ok(entries.len()) || key.len() > 1 && key.starts_with(['0', '+']) {
+            break;
+        }
+        entries.push((Span(key_end as u32 + 1, value_end as u32), OnceCell::new()));
+        key_start = value_end + 1;
+    }
+    entries
+}
