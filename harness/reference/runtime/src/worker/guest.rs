@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use dil_reconciler::{Encoder, FunctionId, Reconciler, Tree};
+use dil_reconciler::{Encoder, FunctionId, Op, Reconciler, Tree};
 use rquickjs::Result;
 use rustc_hash::FxHashMap;
 
@@ -20,6 +20,8 @@ pub(super) struct Answer {
     pub descriptor: Vec<u8>,
     pub report: String,
     pub strings: String,
+    /// They are here only so that freeing them comes after the reply.
+    ops: Vec<Op>,
 }
 
 pub(super) struct Guest {
@@ -101,7 +103,8 @@ impl Guest {
 
         let mut answer = Answer { report, ..Answer::default() };
         if let Some(Rendered { nodes, handlers, unknown_types }) = self.rendered.take() {
-            let batch = self.encoder.encode(&self.reconciler.diff(nodes));
+            answer.ops = self.reconciler.diff(nodes);
+            let batch = self.encoder.encode(&answer.ops);
             answer.descriptor = batch.descriptor;
             let strings = batch
                 .attached_values

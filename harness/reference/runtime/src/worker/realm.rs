@@ -9,12 +9,12 @@ use rquickjs::context::intrinsic::{
 };
 use rquickjs::{Context, Ctx, Function, Object, Persistent, Result, Runtime, Value};
 
-use super::Defence;
 use super::bytecode::Bytecode;
 use super::compiler::Compiler;
 use super::freeze::freeze_from;
 use super::intl::Region;
 use super::plan::{Libraries, operators};
+use super::{Defence, plain};
 
 use crate::{KERNEL, Limits, PRELUDE};
 
@@ -110,7 +110,8 @@ impl Realm {
         let defences = Object::new(ctx.clone())?;
         defences.set("frozen", engine.has(Defence::FrozenFacades))?;
         defences.set("gated", engine.has(Defence::ActionGate))?;
-        let kernel: Object = boot.get::<_, Function>("createKernel")?.call((defences,))?;
+        let kernel: Object =
+            boot.get::<_, Function>("createKernel")?.call((defences, plain::function(&ctx)?))?;
 
         // Built-ins are added here: after this they are listed and frozen.
         region.install(&ctx)?;

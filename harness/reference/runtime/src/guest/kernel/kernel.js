@@ -58,8 +58,12 @@
   createSlots */
 /* exported createKernel */
 
-/** @param {{frozen: boolean, gated: boolean}} defences Only a test of the sandbox itself passes false. */
-function createKernel(defences) {
+/**
+ * @param {{frozen: boolean, gated: boolean}} defences Only a test of the sandbox itself passes false.
+ * @param {(value: object) => boolean} [isPlain] Says quickly that a value is strict JSON, but for its strings. It may
+ *   say no when it is.
+ */
+function createKernel(defences, isPlain) {
   "use strict";
 
   /**
@@ -102,7 +106,7 @@ function createKernel(defences) {
   };
   let revisions = 0;
 
-  const report = createReport();
+  const report = createReport(isPlain);
   const clock = createClock();
   const slots = createSlots(session, report);
   const { enter, beginRender, commit, abort, rollBack } = createComponents(session, report, slots, clock);

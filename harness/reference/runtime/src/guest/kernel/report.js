@@ -2,7 +2,8 @@
 
 /* exported createReport */
 
-function createReport() {
+/** @param {(value: object) => boolean} [isPlain] */
+function createReport(isPlain) {
   "use strict";
 
   const MOST_ERRORS = 100;
@@ -53,13 +54,16 @@ function createReport() {
     if (value === null || typeof value === "boolean" || Number.isFinite(value)) return String(value);
     if (typeof value === "string" && value.isWellFormed()) return JSON.stringify(value);
     if (typeof value !== "object" || depth >= DEEPEST_JSON) throw new TypeError("the value is not strict JSON");
+    const whole = depth === 0 && isPlain?.(value) && JSON.stringify(value);
+    // That is how half a surrogate pair is written.
+    if (whole && !whole.includes("\\ud")) return whole;
     const isArray = Array.isArray(value);
     const names = Reflect.ownKeys(value);
     const prototype = Object.getPrototypeOf(value);
-    const isPlain = isArray
+    const isBare = isArray
       ? prototype === Array.prototype && names.pop() === "length" && names.length === value.length
       : prototype === Object.prototype || prototype === null;
-    if (!isPlain) throw new TypeError("the value is not strict JSON");
+    if (!isBare) throw new TypeError("the value is not strict JSON");
     const parts = [];
     for (let index = 0; index < names.length; index++) {
       const property = Object.getOwnPropertyDescriptor(value, isArray ? index : names[index]);

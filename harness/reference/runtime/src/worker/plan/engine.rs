@@ -43,12 +43,6 @@ pub(super) fn string(ctx: &Ctx<'static>, text: &str) -> Result<Value> {
     }
 }
 
-pub(super) fn number(ctx: &Ctx<'static>, number: f64) -> Value {
-    // An integer has no negative zero.
-    let make = if number == 0.0 && number.is_sign_negative() { Value::new_float } else { Value::new_number };
-    make(ctx.clone(), number)
-}
-
 /// # Safety
 ///
 /// `value` is the result of an operation in `ctx`, and has no other owner.

@@ -22,6 +22,8 @@ pub(in crate::worker) enum Expr {
     Name(u32),
     /// Any other name.
     Global(Span),
+    /// One of the library's functions.
+    Composite(u32),
     /// `__dilConstants["7"]`
     Constant(u32),
     /// The index of the object, and the property's name.
@@ -84,6 +86,10 @@ impl Span {
     pub(super) fn within(code: &str, part: &str) -> Self {
         let start = part.as_ptr().addr() - code.as_ptr().addr();
         Self(start as u32, (start + part.len()) as u32)
+    }
+
+    pub(super) fn is(self, text: &str, code: &str) -> bool {
+        (self.1 - self.0) as usize == text.len() && self.of(code) == text
     }
 
     pub(super) fn of(self, code: &str) -> &str {

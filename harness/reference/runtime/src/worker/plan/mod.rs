@@ -47,8 +47,10 @@ pub(super) struct Plan {
     tree: Expr,
     /// The root's.
     key: Span,
-    /// The slots that are filled once: the given names, and the composites.
-    base: RefCell<Vec<Slot>>,
+    /// The values of the given names, once it is loaded.
+    given: RefCell<Vec<Value>>,
+    /// An array of the library's functions, once one is needed.
+    composites: OnceCell<Value>,
     /// The function of each `{#each}` that has run, by its body.
     items: RefCell<FxHashMap<u32, Value>>,
     /// The static elements that have been drawn, by where their parts end.
@@ -72,27 +74,29 @@ struct Head {
 impl Run<'_> {
     /// The program's body, which ends in `DIL.render(__dil.jsx(root,{key}))`.
     fn load(self, given: [Value; 4]) -> Result<Value> {
-        let (ctx, head) = (&self.machine.ctx, &self.plan.head);
-        self.machine.slots.replace(given[..head.given].iter().cloned().map(Slot::Value).collect());
-        if let Some((bytecode, arguments)) = &head.library.script {
-            let function =
-                engine::once(&head.loaded_library, || engine::item(&scripts::functions(ctx, bytecode)?, 0))?;
-            let functions = self.arguments(arguments)?.call(function, None)?;
-            self.declare(functions, Some(head.library.declares.len() as u32))?;
-        }
-        self.plan.base.replace(self.machine.slots.borrow().clone());
-
-        let props = Object::new(ctx.clone())?;
+        self.plan.given.replace(given[..self.plan.head.given].to_vec());
+        let props = Object::new(self.machine.ctx.clone())?;
         props.set("key", self.syntax.text(self.plan.key))?;
         let root = self.machine.function(self.plan, |run, _| run.render())?;
         call_method(&given[0], "render", &[call_method(&given[1], "jsx", &[root, props.into_value()])?])
     }
 
     fn render(self) -> Result<Value> {
-        self.machine.slots.borrow_mut().clone_from(&self.plan.base.borrow());
+        let (given, composites) =
+            (self.plan.given.borrow().clone(), self.plan.head.library.declares.len() as u32);
+        let composites = (0..composites).map(|index| Slot::Deferred(Expr::Composite(index)));
+        self.machine.slots.borrow_mut().splice(.., given.into_iter().map(Slot::Value).chain(composites));
         self.machine.begin_render(self.plan)?;
         self.plan.head.steps.iter().try_for_each(|&step| self.step(step))?;
         self.evaluate(self.plan.tree)
+    }
+
+    fn composite(&self, index: u32) -> Result<Value> {
+        let Head { library, loaded_library, .. } = &*self.plan.head;
+        let (bytecode, arguments) = library.script.as_ref().expect("it declares this one");
+        let load = || engine::item(&scripts::functions(&self.machine.ctx, bytecode)?, 0);
+        let declare = || self.arguments(arguments)?.call(engine::once(loaded_library, load)?, None);
+        engine::item(engine::once(&self.plan.composites, declare)?, index)
     }
 }
 

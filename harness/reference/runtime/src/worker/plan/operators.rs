@@ -1,5 +1,7 @@
 //! The operators that a plan evaluates, each as a function that every realm has ready.
 
+use super::engine::{self, Value};
+
 /// Each with how tightly it binds, and before any that it starts with.
 pub(super) const BINARY: [(&str, u8); 15] = [
     ("||", 1),
@@ -30,4 +32,26 @@ pub(super) const READ_MODEL_DATA: &str = "DIL.useAppData((appData)=>appData.opGe
 pub(in crate::worker) fn script() -> String {
     let binary: String = BINARY.iter().map(|(operator, _)| format!("(a,b)=>a{operator}b,")).collect();
     format!("[{binary}a=>!a,(a,b)=>a[b],a=>[...a],DIL=>{READ_MODEL_DATA}]")
+}
+
+/// The result, where Rust's is JavaScript's. Calling the engine would cost several times as much.
+pub(super) fn shortcut(operator: usize, left: &Value, right: &Value) -> Option<Value> {
+    let flag = |flag| Some(Value::new_bool(left.ctx().clone(), flag));
+    let number = |number| Some(Value::new_number(left.ctx().clone(), number));
+    if operator == NOT {
+        return flag(!engine::is_truthy(left));
+    }
+    match (BINARY.get(operator)?.0, left.as_number().zip(right.as_number())) {
+        ("===", _) => flag(left.strict_eq(right)),
+        ("!==", _) => flag(!left.strict_eq(right)),
+        ("<=", Some((a, b))) => flag(a <= b),
+        (">=", Some((a, b))) => flag(a >= b),
+        ("<", Some((a, b))) => flag(a < b),
+        (">", Some((a, b))) => flag(a > b),
+        ("+", Some((a, b))) => number(a + b),
+        ("-", Some((a, b))) => number(a - b),
+        ("*", Some((a, b))) => number(a * b),
+        ("/", Some((a, b))) => number(a / b),
+        _ => None,
+    }
 }

@@ -84,8 +84,8 @@ impl Planner {
         scripts.finish()?;
 
         let most_exprs = most_exprs.unwrap_or(4 * syntax.exprs.len() + 4096);
-        let (machine, base, items) = (Rc::clone(&self.machine), RefCell::default(), RefCell::default());
-        let plan = Rc::new(Plan { machine, syntax, head, tree, key, base, items, built });
+        let (machine, (given, composites, items)) = (Rc::clone(&self.machine), Default::default());
+        let plan = Rc::new(Plan { machine, syntax, head, tree, key, given, composites, items, built });
         Some(Last { plan, children, most_exprs })
     }
 }

@@ -1,4 +1,5 @@
-//! What a plan's expressions mean. The engine does every operation, so each has JavaScript's own result.
+//! What a plan's expressions mean. The engine does every operation but the simplest, so each has JavaScript's own
+//! result.
 
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use super::Plan;
 use super::engine::{self, Arguments, Key, Value};
 use super::expr::{Expr, Item, List, Span, Step};
 use super::machine::{self, Machine, Slot};
-use super::operators::SPREAD;
+use super::operators::{self, SPREAD};
 use super::syntax::Syntax;
 
 /// A plan, on its machine.
@@ -26,27 +27,17 @@ impl<'a> Run<'a> {
 
     pub(super) fn step(&self, step: Step) -> Result<()> {
         let slots = &self.machine.slots;
-        let (expr, count) = match step {
-            Step::One(expr) => (expr, None),
-            Step::Many(expr, count) => (expr, Some(count)),
-            Step::Deferred(expr) => {
-                slots.borrow_mut().push(Slot::Deferred(expr));
-                return Ok(());
-            }
-        };
         let first = slots.borrow().len();
-        let value = self.evaluate(expr)?;
-        // An `{#each}` in it leaves its parameters behind.
-        slots.borrow_mut().truncate(first);
-        self.declare(value, count)
-    }
-
-    /// Gives the next slot a value, or so many slots its items.
-    pub(super) fn declare(&self, value: Value, count: Option<u32>) -> Result<()> {
-        let push = |value| self.machine.slots.borrow_mut().push(Slot::Value(value));
-        match count {
-            Some(count) => (0..count).try_for_each(|index| engine::item(&value, index).map(push)),
-            None => Ok(value).map(push),
+        // An `{#each}` in the statement leaves its parameters behind.
+        let evaluate = |expr| self.evaluate(expr).inspect(|_| slots.borrow_mut().truncate(first));
+        let push = |slot| slots.borrow_mut().push(slot);
+        match step {
+            Step::One(expr) => evaluate(expr).map(Slot::Value).map(push),
+            Step::Many(expr, count) => {
+                let items = evaluate(expr)?;
+                (0..count).try_for_each(|index| engine::item(&items, index).map(Slot::Value).map(push))
+            }
+            Step::Deferred(expr) => Ok(Slot::Deferred(expr)).map(push),
         }
     }
 
@@ -56,10 +47,11 @@ impl<'a> Run<'a> {
             Expr::Undefined => Ok(self.machine.undefined()),
             Expr::Null => Ok(Value::new_null(ctx.clone())),
             Expr::Bool(flag) => Ok(Value::new_bool(ctx.clone(), flag)),
-            Expr::Number(number) => Ok(engine::number(ctx, number)),
+            Expr::Number(number) => Ok(Value::new_number(ctx.clone(), number)),
             Expr::Text(text) => engine::string(ctx, syntax.text(text)),
             Expr::Name(slot) => self.name(slot as usize),
             Expr::Global(name) => self.global(syntax.text(name)),
+            Expr::Composite(index) => self.composite(index),
             Expr::Constant(index) => self.machine.constant(index)?.into_value(ctx),
             Expr::Member(object, name) => {
                 engine::member(&self.evaluate(syntax.at(object))?, syntax.text(name))
@@ -70,9 +62,9 @@ impl<'a> Run<'a> {
                 engine::call(&self.machine.operators[SPREAD], None, &[self.evaluate(syntax.at(items))?])
             }
             Expr::Object(entries) => self.object(syntax.list(entries).as_chunks().0),
-            Expr::Operation(operator, operands) => self
-                .arguments(syntax.list(operands))?
-                .call(&self.machine.operators[usize::from(operator)], None),
+            Expr::Operation(operator, operands) => {
+                self.operation(usize::from(operator), syntax.list(operands))
+            }
             Expr::Choice(parts) => self.evaluate(self.choose(parts)?),
             Expr::Logical(goes_on_if, List(first, _)) => match self.evaluate(syntax.at(first))? {
                 left if engine::is_truthy(&left) == goes_on_if => self.evaluate(syntax.at(first + 1)),
@@ -110,6 +102,16 @@ impl<'a> Run<'a> {
                 Err(Exception::throw_reference(ctx, &format!("{name:.63} is not defined")))
             }
             value => Ok(value),
+        }
+    }
+
+    fn operation(&self, operator: usize, operands: &[Expr]) -> Result<Value> {
+        let left = self.evaluate(operands[0])?;
+        let right =
+            operands.get(1).map_or_else(|| Ok(self.machine.undefined()), |&right| self.evaluate(right))?;
+        match operators::shortcut(operator, &left, &right) {
+            Some(value) => Ok(value),
+            None => engine::call(&self.machine.operators[operator], None, &[left, right]),
         }
     }
 

@@ -38,7 +38,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip_space(&mut self) {
-        self.rest = self.rest.trim_ascii_start();
+        if self.peek() <= b' ' {
+            self.rest = self.rest.trim_ascii_start();
+        }
     }
 
     fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a str {

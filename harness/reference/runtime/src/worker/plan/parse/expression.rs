@@ -9,8 +9,13 @@ use crate::worker::plan::operators::{BINARY, INDEX, NOT};
 const LONGEST_CHAIN: usize = 16;
 
 impl<'a> Parser<'a> {
-    pub(super) fn choice(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    pub(super) fn choice(&mut self, fate: Fate) -> Option<Expr> {
         self.descend(fate)?;
+        if fate == Fate::Drawn
+            && let Some(type_name) = self.markup_type()
+        {
+            return self.markup(type_name);
+        }
         let first = self.unary(fate)?;
         if self.cursor.ends_operand() {
             return Some(first);
@@ -21,8 +26,11 @@ impl<'a> Parser<'a> {
         }
         let yes = self.choice(fate)?;
         self.cursor.expect(":")?;
-        let no = self.choice(fate)?;
-        Some(Expr::Choice(self.syntax.add(&[test, yes, no])))
+        let outer = self.is_in_later_branch;
+        self.is_in_later_branch |= fate == Fate::Drawn;
+        let no = self.choice(fate);
+        self.is_in_later_branch = outer;
+        Some(Expr::Choice(self.syntax.add(&[test, yes, no?])))
     }
 
     /// `left`, with the operators after it that bind more tightly than `weakest`.
@@ -45,7 +53,7 @@ impl<'a> Parser<'a> {
         Expr::Operation(operator as u8, self.syntax.add(operands))
     }
 
-    fn unary(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    fn unary(&mut self, fate: Fate) -> Option<Expr> {
         self.cursor.skip_space();
         match self.cursor.peek() {
             b'!' => {
@@ -59,12 +67,11 @@ impl<'a> Parser<'a> {
     }
 
     /// A primary expression, with its members and calls.
-    pub(super) fn chain(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    pub(super) fn chain(&mut self, fate: Fate) -> Option<Expr> {
         let is_parenthesised = self.cursor.peek() == b'(';
         let mut expr = self.primary(fate)?;
         // What may hold markup must be drawn as it is.
-        let mut is_opaque =
-            !is_parenthesised && matches!(expr, Expr::Markup(_) | Expr::Guard(..) | Expr::Array(_));
+        let mut is_opaque = !is_parenthesised && matches!(expr, Expr::Guard(..) | Expr::Array(_));
         for _ in 0..LONGEST_CHAIN {
             if fate == Fate::Drawn && is_opaque {
                 return matches!(self.cursor.peek(), b',' | b')' | b']' | b':' | b';').then_some(expr);
@@ -86,7 +93,7 @@ impl<'a> Parser<'a> {
                 // The value of `a[b]` or `(a?.b)` would have lost its receiver.
                 b'(' if matches!(expr, Expr::Script(..) | Expr::Operation(..)) => return None,
                 b'(' => {
-                    let parts = self.list(Some(expr), ["(", ")"], Fate::Used);
+                    let parts = self.list(Some(expr), Fate::Used);
                     Expr::Call(parts.filter(|parts| parts.range().len() <= MOST_ARGUMENTS)?)
                 }
                 b'[' => {
@@ -101,7 +108,7 @@ impl<'a> Parser<'a> {
         None
     }
 
-    fn primary(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    fn primary(&mut self, fate: Fate) -> Option<Expr> {
         let rest = self.cursor.rest;
         match self.cursor.peek() {
             b'"' => self.cursor.inert(self.code),
@@ -112,14 +119,9 @@ impl<'a> Parser<'a> {
             // The compiler spills children past the 30,000th into an array that starts so.
             b'[' => {
                 let fate = if rest.starts_with("[null,") { fate.inward() } else { Fate::Used };
-                self.list(None, ["[", "]"], fate).map(Expr::Array)
+                self.list(None, fate).map(Expr::Array)
             }
             b'{' => self.object(),
-            b'_' if fate == Fate::Drawn
-                && let Some(type_name) = self.markup_type() =>
-            {
-                self.markup(type_name)
-            }
             b'_' if rest.starts_with(CONSTANT) => self.cursor.inert(self.code),
             b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => self.guard(fate.inward()),
             _ => match self.cursor.word()? {
@@ -138,7 +140,10 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn list(&mut self, lead: Option<Expr>, [open, close]: [&str; 2], fate: Fate<'a>) -> Option<List> {
+    /// An array's items, or a callee and its arguments.
+    #[inline(never)]
+    fn list(&mut self, lead: Option<Expr>, fate: Fate) -> Option<List> {
+        let [open, close] = if lead.is_some() { ["(", ")"] } else { ["[", "]"] };
         self.cursor.expect(open)?;
         let first = self.pending.len();
         self.pending.extend(lead);
@@ -171,6 +176,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn object(&mut self) -> Option<Expr> {
         self.cursor.expect("{")?;
         let first = self.pending.len();
@@ -178,9 +184,8 @@ impl<'a> Parser<'a> {
             let name =
                 if parser.cursor.peek() == b'"' { parser.cursor.string() } else { parser.cursor.word() };
             let name = name.filter(|name| *name != "__proto__" && parser.cursor.eat(":"))?;
-            let entry = [parser.text(name), parser.operand(Fate::Property(name))?];
-            parser.pending.extend(entry);
-            Some(())
+            parser.pending.push(parser.text(name));
+            parser.operand(Fate::Property).map(|value| parser.pending.push(value))
         })?;
         Some(Expr::Object(self.close(first)))
     }

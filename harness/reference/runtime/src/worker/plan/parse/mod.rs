@@ -2,10 +2,10 @@
 //!
 //! A method gives nothing where it meets such a form, and the nearest [`Parser::operand`] starts again.
 
+mod check;
 mod cursor;
 mod expression;
 mod frame;
-mod procedure;
 mod scan;
 mod statements;
 mod tree;
@@ -48,23 +48,25 @@ pub(super) struct Parser<'a> {
     /// The names in the statements so far.
     uses: Uses<'a>,
     depth: usize,
+    /// Whether this is after the first branch of an `{#if}`, where a tab is likely to be closed.
+    is_in_later_branch: bool,
     /// Set once no script can stand for some part, so that none is tried for the parts round it.
     is_hopeless: bool,
 }
 
 /// Where a value goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate<'a> {
+enum Fate {
     /// Straight to the tree as a child, so that no code can look into it.
     Drawn,
     /// The same, as a prop.
     Prop,
-    /// Into an object, under a key that would name a function.
-    Property(&'a str),
+    /// Into an object, under a key that would name a function. That is the last pending part.
+    Property,
     Used,
 }
 
-impl Fate<'_> {
+impl Fate {
     /// That of the values that this one passes on or holds.
     fn inward(self) -> Self {
         if self == Self::Drawn { self } else { Self::Used }
@@ -87,6 +89,7 @@ impl<'a> Parser<'a> {
             parameters: Vec::new(),
             uses: Uses::default(),
             depth: 0,
+            is_in_later_branch: false,
             is_hopeless: false,
         }
     }
@@ -136,7 +139,7 @@ impl<'a> Parser<'a> {
 
     /// An expression up to its comma or closing bracket. Most are literals and constants.
     #[inline(always)]
-    fn operand(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    fn operand(&mut self, fate: Fate) -> Option<Expr> {
         let mut ahead = self.cursor;
         let Some(inert) = ahead.inert(self.code).filter(|_| ahead.ends_operand()) else {
             return self.compound_operand(fate);
@@ -145,7 +148,7 @@ impl<'a> Parser<'a> {
         Some(inert)
     }
 
-    fn compound_operand(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    fn compound_operand(&mut self, fate: Fate) -> Option<Expr> {
         let start = self.at();
         if fate == Fate::Drawn
             && let Some(child) = self.unchanged_child(start)
@@ -153,8 +156,7 @@ impl<'a> Parser<'a> {
             self.seek(child.written.1 as usize);
             return Some(child.expr);
         }
-        let may_be_named =
-            matches!(fate, Fate::Property(_)) && self.cursor.rest.trim_ascii_start().starts_with('(');
+        let may_be_named = fate == Fate::Property && self.cursor.rest.trim_ascii_start().starts_with('(');
         let expr = self
             .attempt(|parser| parser.choice(fate))
             .filter(|expr| self.cursor.ends_operand() && !(may_be_named && matches!(expr, Expr::Script(..))))
@@ -193,14 +195,19 @@ impl<'a> Parser<'a> {
         let read = self.uses.read[first_read..].to_vec();
         let text = self.since(start).of(self.code).trim_ascii_start();
         let may_be_function = || ["=>", "function", "class"].iter().any(|word| text.contains(word));
-        let is_handler = fate == Fate::Prop && procedure::is_arrow(text);
-        let body: &[&str] = match (text.as_bytes(), fate) {
+        let is_put_off = (fate == Fate::Prop || self.is_in_later_branch) && check::is_arrow(text);
+        let is_handler = is_put_off && fate == Fate::Prop;
+        let key = match self.pending.last() {
+            Some(Expr::Text(key)) if fate == Fate::Property => Some(key.of(self.code)),
+            _ => None,
+        };
+        let body: &[&str] = match (text.as_bytes(), key) {
             ([] | [b'.', b'.', ..], _) => return None,
-            (_, Fate::Property(key)) if may_be_function() => &["({\"", key, "\":", text, "})[\"", key, "\"]"],
+            (_, Some(key)) if may_be_function() => &["({\"", key, "\":", text, "})[\"", key, "\"]"],
             ([b'{' | b'/', ..], _) => &["(", text, ")"],
             _ => &[text],
         };
-        let (script, arguments) = self.script(read, body, is_handler);
+        let (script, arguments) = self.script(read, body, is_put_off);
         Some(if is_handler { Expr::Handler(script, arguments) } else { Expr::Script(script, arguments) })
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Fate, Parser, is_reserved, procedure};
+use super::{Fate, Parser, check, is_reserved};
 use crate::worker::plan::expr::{Expr, Span, Step};
 use crate::worker::plan::operators::{MODEL_DATA, READ_MODEL_DATA};
 
@@ -173,9 +173,7 @@ impl<'a> Parser<'a> {
             let stands_alone = needed <= earlier + first.declares.start;
             steps.push(match first.form {
                 Form::Plain(step) if stands_alone => step,
-                Form::Function
-                    if stands_alone && put_off < MOST_PUT_OFF && procedure::is_declaration(text) =>
-                {
+                Form::Function if stands_alone && put_off < MOST_PUT_OFF && check::is_declaration(text) => {
                     put_off += 1;
                     let (script, arguments) =
                         self.script(self.uses.read[first.read.clone()].to_vec(), &[text], true);

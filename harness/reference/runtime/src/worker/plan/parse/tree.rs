@@ -6,7 +6,7 @@ use crate::vocabulary::is_host_component;
 use crate::worker::plan::expr::{Expr, Item, Markup};
 
 impl<'a> Parser<'a> {
-    pub(super) fn guard(&mut self, fate: Fate<'a>) -> Option<Expr> {
+    pub(super) fn guard(&mut self, fate: Fate) -> Option<Expr> {
         self.cursor.expect("__dilSafe(()=>(")?;
         let start = self.at();
         let value = self.operand(fate)?;
@@ -22,7 +22,8 @@ impl<'a> Parser<'a> {
     }
 
     /// The rest of an `{#each}`'s function, and the parenthesis that ends the call.
-    pub(super) fn item(&mut self, parameters: Vec<&'a str>, fate: Fate<'a>) -> Option<Expr> {
+    #[inline(never)]
+    pub(super) fn item(&mut self, parameters: Vec<&'a str>, fate: Fate) -> Option<Expr> {
         if parameters.iter().any(|name| is_reserved(name) || name.starts_with("__dil") || *name == "DIL") {
             return None;
         }
@@ -48,6 +49,7 @@ impl<'a> Parser<'a> {
         Some(type_name)
     }
 
+    #[inline(never)]
     pub(super) fn markup(&mut self, type_name: Expr) -> Option<Expr> {
         let (first, is_fragment) = (self.pending.len(), matches!(type_name, Expr::Null));
         self.pending.push(type_name);
@@ -73,15 +75,15 @@ impl<'a> Parser<'a> {
         self.cursor.expect("{")?;
         self.entries("}", |parser| {
             let (name, earlier) = (parser.cursor.prop_name()?, parser.pending[first..].as_chunks::<2>().0);
-            let is_repeated = earlier.iter().any(|[each, _]| parser.syntax.as_text(*each) == Some(name));
+            let is_repeated = earlier
+                .iter()
+                .any(|[each, _]| matches!(each, Expr::Text(each) if each.is(name, parser.code)));
             if is_repeated || earlier.len() == Limits::PROPS {
                 return None;
             }
             has_key |= name == "key";
-            let prop =
-                [parser.text(name), parser.operand(if name == "key" { Fate::Used } else { Fate::Prop })?];
-            parser.pending.extend(prop);
-            Some(())
+            parser.pending.push(parser.text(name));
+            parser.operand(Fate::Prop).map(|value| parser.pending.push(value))
         })?;
         Some(has_key)
     }

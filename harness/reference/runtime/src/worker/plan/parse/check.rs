@@ -1,7 +1,8 @@
-//! Whether a function that is called only for its effects is well formed, so that compiling it can be put off.
+//! Whether a function is well formed, so that compiling it can be put off. Most handlers never run, and neither does
+//! what is in a closed tab.
 //!
-//! Most are handlers, and most handlers never run. This knows only their common forms, and no form that can be an
-//! early error. It says no to the rest, which costs only speed.
+//! This knows only common forms, none of which can be an early error. It says no to the rest, which costs only speed.
+//! It also says no to `return` with a value, since such a function is likely to run in the first render.
 
 use super::cursor::Cursor;
 use super::is_reserved;
