@@ -29,22 +29,13 @@ pub(crate) fn read_shape<T: DeserializeOwned>(mut result: Value) -> Result<T, St
     }
     let error = failure.inner().to_string();
     let problem = match error.rsplit_once(", expected ").filter(|_| error.starts_with("invalid ")) {
-        Some((_, due)) => format!(" is {}, where {} is due", kind_of(value), in_json_terms(due)),
+        Some((_, due)) => {
+            format!(" is {}, where {} is due", dil_stream::json_kind(value), in_json_terms(due))
+        }
         None => format!(": {error}"),
     };
     let shown: String = value.to_string().chars().take(SHOWN).collect();
     Err(format!("a result has the wrong shape: `result{field}`{problem}\n{shown}"))
-}
-
-fn kind_of(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
-    }
 }
 
 fn in_json_terms(due: &str) -> &str {

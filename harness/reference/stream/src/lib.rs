@@ -31,7 +31,7 @@ mod simulation;
 
 pub use chunking::Chunking;
 pub use encode::{Cadence, EncodeError, Encoder, Encoding, Options, Request, ResumeError};
-pub use json::parse_json;
+pub use json::{json_kind, parse_json};
 pub use replay::{Channel, Fault, Gap, ReplayError, Replayer, Step};
 pub use resolver::{Answer, Failure, FailureCode, Fixtures, Reply, Resolver, Subject};
 pub use simulation::{Burst, Simulation};

@@ -75,10 +75,7 @@ impl Engine {
             let span = expression.span();
             let mut rewriter = Rewriter::new(text, span.start, is_declared);
             rewriter.operand(&expression);
-            let code = rewriter.finish(span.end)?;
-            if code.needs_checking {
-                check_in_context(allocator, "(", code.text(text), ")")?;
-            }
+            let code = checked_expression(allocator, text, rewriter.finish(span.end)?)?;
             Ok(Expression { code, shape: literal::shape(&expression) })
         })
     }
@@ -91,10 +88,7 @@ impl Engine {
             rewriter.visit_expression(&expression);
             let is_plain = matches!(expression, ast::Expression::ArrayExpression(_))
                 && !rewriter.audit.binds_tool_result();
-            let code = rewriter.finish(text.len() as u32)?;
-            if code.needs_checking {
-                check_in_context(allocator, "(", text, ")")?;
-            }
+            let code = checked_expression(allocator, text, rewriter.finish(text.len() as u32)?)?;
             Ok((is_plain && code.changed.is_none() && expression.span().end as usize == text.len())
                 .then_some(code.depth))
         });
@@ -215,6 +209,13 @@ fn is_only_comments(allocator: &Allocator, text: &str) -> bool {
             let parsed = parser(allocator, text).parse();
             parsed.diagnostics.is_empty() && parsed.program.is_empty()
         }
+}
+
+fn checked_expression(allocator: &Allocator, text: &str, code: Rewritten) -> Result<Rewritten, Refusal> {
+    if code.needs_checking {
+        check_in_context(allocator, "(", code.text(text), ")")?;
+    }
+    Ok(code)
 }
 
 /// Finds the errors that need scopes or strict mode, in compiled code as it will stand in the program.

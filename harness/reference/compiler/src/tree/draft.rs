@@ -3,7 +3,7 @@
 //! A long paragraph is parsed again at each push, and nearly all of it comes out as before. That part need not be
 //! printed again.
 
-use super::{Event, Extent, NodeKind, Prop, PropValue, Str, Tree};
+use super::{Event, Extent, NodeKind, Prop, PropValue, Str};
 
 /// Fewer events cost less to print than to keep.
 const FEWEST_EVENTS: usize = 32;
@@ -15,9 +15,16 @@ pub(super) struct Draft {
     buffer: String,
 }
 
+/// The parts of a tree that a draft keeps the ends of.
+pub(super) struct Lists<'a> {
+    pub events: &'a [Event],
+    pub props: &'a [Prop],
+    pub buffer: &'a str,
+}
+
 impl Draft {
     /// Keeps what the tree has past `settled`.
-    pub fn keep(&mut self, tree: &Tree, settled: &Extent) {
+    pub fn keep(&mut self, tree: Lists, settled: &Extent) {
         let events = &tree.events[settled.events..];
         if events.len() >= FEWEST_EVENTS {
             events.clone_into(&mut self.events);
@@ -27,7 +34,7 @@ impl Draft {
     }
 
     /// How many events past `settled` print as they did. The draft is then spent.
-    pub fn take_repeated(&mut self, tree: &Tree, settled: &Extent) -> usize {
+    pub fn take_repeated(&mut self, tree: Lists, settled: &Extent) -> usize {
         if self.events.is_empty() {
             return 0;
         }

@@ -204,9 +204,8 @@ impl Tree {
 
     /// Goes back to the last [`Tree::settle`].
     pub fn rewind(&mut self) {
-        let mut draft = std::mem::take(&mut self.draft);
-        draft.keep(self, &self.settled.extent);
-        self.draft = draft;
+        let lists = draft::Lists { events: &self.events, props: &self.props, buffer: &self.buffer };
+        self.draft.keep(lists, &self.settled.extent);
         while let Some((event, flags)) = self.undo.pop() {
             self.node_mut(event).flags = flags;
             self.touched.push(event);
@@ -234,9 +233,8 @@ impl Tree {
                 unchanged.events = unchanged.events.min(event as usize);
             }
         }
-        let mut draft = std::mem::take(&mut self.draft);
-        let repeated = draft.take_repeated(self, &self.unchanged);
-        self.draft = draft;
+        let lists = draft::Lists { events: &self.events, props: &self.props, buffer: &self.buffer };
+        let repeated = self.draft.take_repeated(lists, &self.unchanged);
         if unchanged.events == self.unchanged.events {
             unchanged.events += repeated;
         }

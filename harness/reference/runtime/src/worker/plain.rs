@@ -59,3 +59,46 @@ impl Check {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limits;
+    use crate::worker::intl::Region;
+    use crate::worker::realm::{Engine, Realm};
+
+    #[test]
+    fn only_what_stringify_writes_whole_is_plain() {
+        let engine = Engine::new(Vec::new()).unwrap();
+        let realm = Realm::new(&engine, Region::parse("en-US", "UTC").unwrap()).unwrap();
+        let is_plain = |expression: &str| {
+            let script =
+                engine.compiler.compile(format!("({expression})"), false, &Limits::default()).unwrap();
+            function(&realm.ctx).unwrap().call::<_, bool>((script.run(&realm.ctx).unwrap(),)).unwrap()
+        };
+        for plain in ["[]", "{}", "[1.5,'a',null,true,[{length:2,0:{}}]]", "Object.freeze([{a:1}])"] {
+            assert!(is_plain(plain), "{plain}");
+        }
+        for other in [
+            "[undefined]",
+            "[NaN]",
+            "[1n]",
+            "{a(){}}",
+            "[,1]",
+            "[1,,]",
+            "Object.assign([1],{a:1})",
+            "Object.assign([,],{a:1})",
+            "Object.defineProperty([0],0,{enumerable:false})",
+            "Object.defineProperty({},'a',{value:0})",
+            "{get a(){throw 1}}",
+            "{[Symbol()]:1}",
+            "new Proxy({},{getPrototypeOf(){throw 1}})",
+            "new (class extends Array{})",
+            "Object.setPrototypeOf(new Date,Object.prototype)",
+            "(a=>(a.push(a,a),a))([])",
+            "Array(50).fill().reduce(a=>[a,a],[])",
+        ] {
+            assert!(!is_plain(other), "{other}");
+        }
+    }
+}

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::{click, counter, pool, root, started, text};
 
 crate::tests![
+    state_is_saved_only_if_all_inside_it_is_strict_json,
     new_data_does_not_evaluate_the_code_again,
     static_elements_draw_what_the_engine_would,
     a_messenger_waits_for_its_view,
@@ -139,4 +140,17 @@ fn a_prop_that_holds_itself_is_refused() {
         let update = session.set_program(&root(body)).unwrap();
         assert_eq!((update.errors[0].kind, text(&session).as_str()), (ErrorKind::Limit, "0"), "{body}");
     }
+}
+
+fn state_is_saved_only_if_all_inside_it_is_strict_json() {
+    let program = root(
+        r#"for (const [key, value] of Object.entries({
+            plain: [{a: -0, b: "\\ud83d 😀"}], half: [{a: "\ud83d"}], halfKey: {"\ude00": 1}, getter: [{get a() {return 1}}],
+        })) DIL.useState(value, {key})"#,
+    );
+    let session = started(&pool(1), Options::default(), &program);
+    assert_eq!(
+        serde_json::json!(session.state().root),
+        serde_json::json!({"plain": [{"a": 0, "b": "\\ud83d 😀"}]})
+    );
 }

@@ -37,8 +37,8 @@ pub(super) struct Edit<'a> {
 impl<'a> Delta<'a> {
     pub fn parse(text: &'a str, inherited: Option<Operation>) -> serde_json::Result<Self> {
         // The first try takes `v` for what the operation so far implies, and an `o` after it can prove that wrong.
-        match json::parse_shallow(text, Assuming(inherited)) {
-            Ok(delta) if !delta.is_mistaken_for_batch() => Ok(delta),
+        match json::parse_quickly(text, Assuming(inherited)) {
+            Some(delta) if !delta.is_mistaken_for_batch() => Ok(delta),
             _ => json::parse_deep(text, Assuming(None)),
         }
     }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::delta::Edit;
 use super::offsets::Offsets;
 use super::{Fault, quoted};
+use crate::json_kind;
 use crate::protocol::Operation;
 
 /// What takes one edit back. It holds what the edit displaced, so nothing is copied ahead of a batch.
@@ -100,7 +101,7 @@ fn apply(node: &mut Value, depth: usize, edit: &mut Edit, offsets: &mut Offsets)
         Value::Null => {
             create(edit, depth)?.map_or(Undo::Nothing, |value| Undo::Restore(mem::replace(node, value)))
         }
-        _ => return Err(format!("{} is {}", quoted(&edit.path[..depth]), kind(node))),
+        _ => return Err(format!("{} is {}", quoted(&edit.path[..depth]), json_kind(node))),
     };
     Ok((depth, undo))
 }
@@ -141,7 +142,7 @@ fn apply_here(node: &mut Value, edit: &mut Edit, offsets: &mut Offsets) -> Resul
             Ok(Undo::Regrow(match node {
                 Value::String(text) => text.split_off(offsets.byte_offset(&edit.path, text, length)?).into(),
                 Value::Array(items) => items.split_off(length.min(items.len())).into(),
-                _ => return Err(format!("it is {}", kind(node))),
+                _ => return Err(format!("it is {}", json_kind(node))),
             }))
         }
         _ => Ok(Undo::Restore(mem::replace(node, value))),
@@ -166,7 +167,7 @@ fn append(node: &mut Value, value: Value) -> Result<Undo, String> {
             more.into_iter().map(|(key, value)| (key.clone(), map.insert(key, value))).collect(),
         ),
         (node @ Value::Null, value) => Undo::Restore(mem::replace(node, value)),
-        (node, value) => return Err(format!("it is {}, and `v` is {}", kind(node), kind(&value))),
+        (node, value) => return Err(format!("it is {}, and `v` is {}", json_kind(node), json_kind(&value))),
     })
 }
 
@@ -210,15 +211,4 @@ fn array_index(segment: &str, length: usize) -> Result<usize, String> {
 
 fn unescape(segment: &str) -> Cow<'_, str> {
     if segment.contains('~') { segment.replace("~1", "/").replace("~0", "~").into() } else { segment.into() }
-}
-
-fn kind(value: &Value) -> &'static str {
-    match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "an array",
-        Value::Object(_) => "an object",
-    }
 }

@@ -31,6 +31,33 @@ fn edits() -> impl Strategy<Value = Value> {
     (path, operation, prop::sample::select(values)).prop_map(|(p, o, v)| json!({"p": p, "o": o, "v": v}))
 }
 
+/// Text that is JSON or nearly so, in the spellings where parsers are known to differ.
+fn spellings() -> impl Strategy<Value = String> {
+    let number = r"-?[0-9]{1,25}(\.[0-9]{0,25})?([eE][+-]?[0-9]{0,3})?";
+    let string = r#""([a-z]{0,40}|é|🍵|\t|\x7f|\\["\\/bfnrtx]|\\u(d83c|DF75|00e9|0000|12)){0,6}""#;
+    let leaf = prop_oneof![number, string, "-0|-0\\.0|null|true|nul"];
+    leaf.prop_recursive(2, 6, 3, |inner| {
+        let filled = (
+            prop::sample::select(vec!["[#, #]", "[#,]", "{#:#}", "{\"a\":#,\"b\":1,\"a\":#}"]),
+            inner.clone(),
+            inner,
+        );
+        filled.prop_map(|(form, first, second)| form.replacen('#', &first, 1).replacen('#', &second, 1))
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(4000))]
+
+    #[test]
+    fn a_value_is_read_as_serde_json_reads_it(text in spellings()) {
+        let mut replayer = Replayer::new();
+        let outcome = replayer.push(format!("{OPENING}event: delta\ndata: {{\"v\":{text}}}\n\n").as_bytes());
+        let replayed = outcome.ok().map(|()| replayer.channels()[0].document().to_string());
+        prop_assert_eq!(replayed, serde_json::from_str::<Value>(&text).ok().map(|value| value.to_string()));
+    }
+}
+
 proptest! {
     #[test]
     fn a_batch_applies_whole_or_not_at_all(edits in prop::collection::vec(edits(), 1..8)) {

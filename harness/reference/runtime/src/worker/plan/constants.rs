@@ -4,6 +4,7 @@
 use std::cell::OnceCell;
 use std::rc::{Rc, Weak};
 
+use dil_reconciler::Str;
 use rquickjs::{Ctx, Function, Result};
 
 use super::drawn::Leaf;
@@ -30,22 +31,24 @@ impl Constants {
                 this.upgrade().map(|this| this.object().cloned()).transpose()
             });
             let (ctx, json, getter) = (ctx.clone(), json.into(), getter.ok().map(Into::into));
-            Self { ctx, json, entries: entries, object: OnceCell::new(), getter }
+            Self { ctx, json, entries, object: OnceCell::new(), getter }
         })
     }
 
     pub(super) fn get(&self, index: u32) -> Result<Leaf> {
-        let Some((written, read)) = self.entries.get(index as usize).filter(|_| self.object.get().is_none())
-        else {
+        let Some((written, read)) = self.entries.get(index as usize).filter(|_| !self.are_exposed()) else {
             return engine::item(self.object()?, index).map(Leaf::Value);
         };
-        let read = engine::once(read, || match written.of(&self.json) {
-            json if json.starts_with('"') && !json.contains('\\') => {
-                Ok(Leaf::Text(json[1..json.len() - 1].into()))
-            }
-            json => self.ctx.json_parse(json).map(Leaf::Value),
+        let read = engine::once(read, || {
+            let json = written.of(&self.json);
+            text(json).map_or_else(|| self.ctx.json_parse(json).map(Leaf::Value), |text| Ok(Leaf::Text(text)))
         });
         read.cloned()
+    }
+
+    /// Whether the program can change them.
+    pub(super) fn are_exposed(&self) -> bool {
+        self.object.get().is_some()
     }
 
     /// It has the same objects in it that the program may have seen already.
@@ -60,6 +63,11 @@ impl Constants {
             Ok(object)
         })
     }
+}
+
+fn text(json: &str) -> Option<Str> {
+    let inside = json.strip_prefix('"')?.strip_suffix('"')?;
+    if inside.contains('\\') { serde_json::from_str(json).ok() } else { Some(inside.into()) }
 }
 
 /// The lines of `json` are by turns `,"7":` and a value.

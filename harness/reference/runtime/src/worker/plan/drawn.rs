@@ -1,7 +1,6 @@
 //! Evaluating what goes straight to the tree. The result stays outside the engine, and the walk reads it.
 
-use std::cell::Ref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use dil_reconciler::{Element, Str};
@@ -77,7 +76,7 @@ impl Callable {
     }
 }
 
-impl<'a> Run<'a> {
+impl Run<'_> {
     pub(super) fn draw(&self, expr: Expr) -> Result<Drawn> {
         match expr {
             _ if expr.is_inert() => Ok(Drawn::Inert(expr)),
@@ -105,15 +104,19 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// What was last made of a static element, if its constants are still the program's.
-    pub fn built(&self, markup: Markup) -> Option<Ref<'a, Built>> {
-        let is_same =
-            |(index, then): &(u32, Leaf)| self.machine.constant(*index).is_ok_and(|now| now.is(then));
-        let built = Ref::filter_map(self.plan.built.borrow(), |all| all.get(&markup.parts.1)).ok()?;
-        built.constants.iter().all(is_same).then_some(built)
+    /// What was last made of a static element, and its cost, if its constants are still the program's.
+    pub fn built(&self, markup: Markup) -> Option<(Arc<Element>, usize)> {
+        let mut all = self.plan.built.borrow_mut();
+        let (built, checked_with) = all.get_mut(&markup.parts.1)?;
+        let current = self.machine.constants()?;
+        if checked_with.as_ptr() != Rc::as_ptr(&current) || current.are_exposed() {
+            let is_same = |(index, then): &(u32, Leaf)| current.get(*index).is_ok_and(|now| now.is(then));
+            built.constants.iter().all(is_same).then(|| *checked_with = Rc::downgrade(&current))?;
+        }
+        Some((Arc::clone(&built.element), built.cost))
     }
 
     pub fn keep(&self, markup: Markup, built: Built) {
-        self.plan.built.borrow_mut().insert(markup.parts.1, built);
+        self.plan.built.borrow_mut().insert(markup.parts.1, (built, Weak::new()));
     }
 }

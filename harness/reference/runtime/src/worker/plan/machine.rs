@@ -126,9 +126,12 @@ impl Machine {
         Some((drawn, self.running.borrow().upgrade()?))
     }
 
+    pub(super) fn constants(&self) -> Option<Rc<Constants>> {
+        self.constants.borrow().first().cloned()
+    }
+
     pub fn constant(&self, index: u32) -> Result<Leaf> {
-        let current = self.constants.borrow().first().cloned();
-        current.map_or_else(|| Ok(Leaf::Value(self.undefined())), |constants| constants.get(index))
+        self.constants().map_or_else(|| Ok(Leaf::Value(self.undefined())), |constants| constants.get(index))
     }
 
     pub(super) fn undefined(&self) -> Value {

@@ -22,11 +22,12 @@ mod scripts;
 mod syntax;
 
 use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use rquickjs::{Object, Result};
 use rustc_hash::FxHashMap;
 
+use self::constants::Constants;
 pub(super) use self::drawn::{Built, Callable, Drawn, Leaf};
 use self::engine::Value;
 pub(super) use self::expr::{Expr, Markup};
@@ -53,8 +54,9 @@ pub(super) struct Plan {
     composites: OnceCell<Value>,
     /// The function of each `{#each}` that has run, by its body.
     items: RefCell<FxHashMap<u32, Value>>,
-    /// The static elements that have been drawn, by where their parts end.
-    built: RefCell<FxHashMap<u32, Built>>,
+    /// The static elements that have been drawn, by where their parts end, each with the constants that it last
+    /// agreed with.
+    built: RefCell<FxHashMap<u32, (Built, Weak<Constants>)>>,
 }
 
 /// All that stands before the tree.

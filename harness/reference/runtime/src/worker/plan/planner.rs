@@ -9,7 +9,7 @@ use super::library::Libraries;
 use super::machine::Machine;
 use super::parse::Parser;
 use super::scripts::{Batches, Scripts};
-use super::syntax::{Child, Syntax};
+use super::syntax::Child;
 use crate::Limits;
 use crate::worker::Types;
 use crate::worker::realm::{Engine, Realm};
@@ -63,22 +63,18 @@ impl Planner {
 
     fn read(&mut self, code: &str) -> Option<Last> {
         let scripts = Batches::new(&mut self.scripts, &self.machine);
-        let taken_over = self.last.take().and_then(|last| last.unchanged_in(code));
-        let (mut parser, head, built, most_exprs);
-        if let Some(last) = taken_over {
-            head = Rc::clone(&last.plan.head);
-            let mark = last.children.last().map_or(head.mark, |child| child.mark);
-            parser = Parser::new(code, &self.types, scripts, last.plan.syntax.up_to(mark, code));
-            parser.resume(&head, last.children);
-            built = RefCell::new(last.plan.built.take());
-            built.borrow_mut().retain(|&end, _| end <= mark.exprs);
-            most_exprs = Some(last.most_exprs);
-        } else {
-            parser =
-                Parser::new(code, &self.types, scripts, Syntax::default().up_to(Default::default(), code));
-            head = Rc::new(parser.head(&self.libraries, &self.machine)?);
-            (built, most_exprs) = Default::default();
-        }
+        let last = self.last.take().and_then(|last| last.unchanged_in(code));
+        let most_exprs = last.as_ref().map(|last| last.most_exprs);
+        let mut parser = Parser::new(code, &self.types, scripts);
+        let (head, built) = match last {
+            Some(Last { plan, children, .. }) => {
+                let kept = parser.resume(&plan.syntax, &plan.head, children);
+                let mut built = plan.built.take();
+                built.retain(|&end, _| end <= kept.exprs);
+                (Rc::clone(&plan.head), built.into())
+            }
+            None => (Rc::new(parser.head(&self.libraries, &self.machine)?), RefCell::default()),
+        };
         let (tree, key) = parser.root()?;
         let Parser { scripts, syntax, children, .. } = parser;
         scripts.finish()?;

@@ -37,7 +37,10 @@ impl<'a> Run<'a> {
                 let items = evaluate(expr)?;
                 (0..count).try_for_each(|index| engine::item(&items, index).map(Slot::Value).map(push))
             }
-            Step::Deferred(expr) => Ok(Slot::Deferred(expr)).map(push),
+            Step::Deferred(expr) => {
+                push(Slot::Deferred(expr));
+                Ok(())
+            }
         }
     }
 

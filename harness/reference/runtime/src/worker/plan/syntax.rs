@@ -7,7 +7,6 @@ use super::scripts::Script;
 
 /// The expressions of one program, each after its parts. So all that ends before some point in the text stands before
 /// some point here.
-#[derive(Default)]
 pub(in crate::worker) struct Syntax {
     pub(super) code: Rc<str>,
     pub(super) exprs: Vec<Expr>,
@@ -15,7 +14,7 @@ pub(in crate::worker) struct Syntax {
 }
 
 /// How much of a [`Syntax`] there was at some point.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub exprs: u32,
     scripts: u32,
@@ -38,11 +37,14 @@ pub(in crate::worker) struct Element<'a> {
 }
 
 impl Syntax {
-    /// For code that is the same as this one's up to where the mark was made.
-    pub(super) fn up_to(&self, mark: Mark, code: &str) -> Self {
-        let mut exprs = Vec::with_capacity(mark.exprs as usize + code.len() / 8);
-        exprs.extend_from_slice(&self.exprs[..mark.exprs as usize]);
-        Self { code: code.into(), exprs, scripts: self.scripts[..mark.scripts as usize].to_vec() }
+    pub(super) fn new(code: &str) -> Self {
+        Self { code: code.into(), exprs: Vec::with_capacity(code.len() / 6), scripts: Vec::new() }
+    }
+
+    /// Starts with another's expressions. Its code is the same up to where the mark was made.
+    pub(super) fn take_over(&mut self, other: &Self, mark: Mark) {
+        self.exprs.extend_from_slice(&other.exprs[..mark.exprs as usize]);
+        self.scripts.extend_from_slice(&other.scripts[..mark.scripts as usize]);
     }
 
     pub(super) fn mark(&self) -> Mark {

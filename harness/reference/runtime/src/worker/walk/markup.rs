@@ -104,9 +104,9 @@ impl Walk<'_> {
     /// It is built again only when its constants change. A plan's markup has the same depth in every render.
     fn static_element(&mut self, run: Run, markup: Markup, site: Site, out: &mut Vec<Node>) -> Result<()> {
         let key = Some(site.place().key());
-        if let Some(built) = run.built(markup) {
-            out.push(Node::Shared(Arc::clone(&built.element), key));
-            return self.spend(built.cost);
+        if let Some((element, cost)) = run.built(markup) {
+            out.push(Node::Shared(element, key));
+            return self.spend(cost);
         }
         let spent = self.spent;
         (self.keeps_static, self.constants) = (false, Some(Vec::new()));

@@ -6,7 +6,7 @@ use super::{Fate, Parser};
 use crate::worker::plan::expr::{Expr, Span, Step};
 use crate::worker::plan::library::{Libraries, Library};
 use crate::worker::plan::machine::Machine;
-use crate::worker::plan::syntax::{Child, outermost};
+use crate::worker::plan::syntax::{Child, Mark, Syntax, outermost};
 use crate::worker::plan::{Head, scripts};
 
 /// The names that every program has, by slot. The last exists only if the program declares it.
@@ -34,12 +34,15 @@ impl Parser<'_> {
         Some(Head { given, library, loaded_library: OnceCell::new(), declares, steps, length, mark })
     }
 
-    /// Goes on after the last program's head, and will pass over these children of it.
-    pub fn resume(&mut self, head: &Head, children: Vec<Child>) {
+    /// Goes on after the last program's head, and will pass over these children of it. Gives how much it took over.
+    pub fn resume(&mut self, last: &Syntax, head: &Head, children: Vec<Child>) -> Mark {
+        let mark = children.last().map_or(head.mark, |child| child.mark);
+        self.syntax.take_over(last, mark);
         self.begin(&head.declares);
         self.seek(head.length);
         self.unchanged = outermost(&children);
         self.children = children;
+        mark
     }
 
     /// Reads the guard, and declares the given names and then these. Gives the number of the given ones.

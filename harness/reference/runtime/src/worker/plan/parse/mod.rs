@@ -74,13 +74,13 @@ impl Fate {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(code: &'a str, types: &'a Types, scripts: Batches<'a>, syntax: Syntax) -> Self {
+    pub fn new(code: &'a str, types: &'a Types, scripts: Batches<'a>) -> Self {
         Self {
             code,
             cursor: Cursor::new(code),
             types,
             scripts,
-            syntax,
+            syntax: Syntax::new(code),
             children: Vec::new(),
             unchanged: Vec::new(),
             pending: Vec::with_capacity(128),
