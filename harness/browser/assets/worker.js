@@ -87,8 +87,8 @@ function startWorker(settings) {
     // Parsed alone first, so that it cannot close the function round it.
     Evaluator(`"use strict";${code}`);
     const names = settings.types.filter((name) => /^[A-Z]\w*$/.test(name) && code.includes(name));
-    const watch = code.includes("__dilSafe") ? "try{__dilSafe=__dilWatch(__dilSafe)}catch{}" : "";
-    return Evaluator(...names, `"use strict";return function(DIL,__dil,GenUI,__dilGuard,__dilWatch){${watch}${code}\n}`)(...names);
+    const watch = code.includes("__dilSafe") ? "try{__dilSafe=arguments[4](__dilSafe)}catch{}" : "";
+    return Evaluator(...names, `"use strict";return function(DIL,__dil,GenUI){${watch}${code}\n}`)(...names);
   }
 
   /** What has not changed is not evaluated again. @param {Loadable} load */

@@ -108,6 +108,10 @@ fn names_that_are_read_early_shadowed_or_assigned() {
         "{aNameThatIsMissingAndLongerThanTheSixtyThreeBytesThatTheEngineShowsOfOne}",
         "<select options={[{label:'A',value:'a'}]}/>{@body const all = DIL.useConstants()}{Object.keys(all).length}{all[1][0].label}",
         "<text>Old</text>{@body const all = DIL.useConstants()}{@body Object.keys(all).forEach(k => { all[k] = 'New' + n })}",
+        "{@body function Late(p){return [...[p.children].flat()[0]]}}{#each ['a','b'] as k}<Late>{#each [1].values() as x}{k}{x}{/each}</Late>{/each}",
+        "{#each [1,2] as a, i}{#each [3] as b}{#each [4] as c, j}<pressable onClick={()=>setN(a+b+c+i+j)}>{a}{b}{c}{i}{j}</pressable>{/each}{/each}{/each}{n}",
+        "{Math.round(10./n/2)}{typeof __dilGuard}",
+        "{@body let a = 1}{(()=>{let x\n[a]=[2]})()}{a}",
         "{@body const Math = {max: () => 7}}{Math.max(1)}",
         "{@body function Own({children}){const [k] = DIL.useState(5); return [k, children]}}<Own><text>Hi</text></Own>",
         "{@body DIL.useEffect(() => setN(n => n + 1), [])}{n}",
@@ -123,6 +127,16 @@ fn names_that_are_read_early_shadowed_or_assigned() {
                 .collect::<Vec<_>>(),
         );
     }
+}
+
+#[test]
+fn an_expression_that_is_far_deeper_than_its_brackets() {
+    crate::use_worker();
+    let tail = ["*1", "+1", "<1", "==1", "&&1", "||1"].map(|link| link.repeat(14)).concat();
+    let deep = format!("{}n{}", "(0||1&&1==1<1+".repeat(250), format!("{tail})").repeat(250));
+    let output = Compiler::default().compile(&[HEAD, "A {HOLE}"].concat()).unwrap();
+    let program = Program::from(dil::protocol::Compiled::from(&output));
+    runs_as_if_whole(&[Action::Program(Program { code: program.code.replace("HOLE", &deep), ..program })]);
 }
 
 #[test]

@@ -180,7 +180,7 @@ impl Guest {
                 let arguments = || -> Result<_> {
                     let whole = script.map(|script| script.run(ctx)).transpose()?;
                     let constants =
-                        constants.map(|json| self.planner.machine().add_constants(json)).transpose()?;
+                        constants.map(|json| self.planner.machine().constants.add(json)).transpose()?;
                     Ok((whole.or(body), constants, app_data.map(|json| ctx.json_parse(json)).transpose()?))
                 };
                 match arguments() {
@@ -189,9 +189,10 @@ impl Guest {
                 }
             }
             Command::Trigger { id, by_user } => match self.handler(id) {
-                Some(handler) => {
-                    kernel.trigger.call((handler.function(self.planner.machine())?, parts[0], by_user))?
-                }
+                Some(handler) => match handler.function(self.planner.machine()) {
+                    Ok(function) => kernel.trigger.call((function, parts[0], by_user))?,
+                    Err(_) => self.realm.note("handler", ctx.catch())?,
+                },
                 None => self
                     .errors
                     .push(GuestError::new(ErrorKind::Handler, format!("function {id} is not in the tree"))),

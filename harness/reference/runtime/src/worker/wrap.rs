@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::Types;
 
-/// The function takes `DIL`, `__dil`, `GenUI`, and the kernel's reporting guard and `watch`.
+/// The function takes `DIL`, `__dil`, `GenUI`, and, under no name, the kernel's reporting guard and `watch`.
 ///
 /// A host component is its own name, as a string, and only those that the code mentions are declared.
 pub(super) fn script(code: &str, types: &Types) -> String {
@@ -15,10 +15,10 @@ pub(super) fn script(code: &str, types: &Types) -> String {
         write!(script, "const {name}=\"{name}\";").expect("a string can be written");
     }
     // No parentheses round it: QuickJS would read all that they hold twice, to see whether an arrow follows.
-    script.push_str("0,function(DIL,__dil,GenUI,__dilGuard,__dilWatch){");
+    script.push_str("0,function(DIL,__dil,GenUI){");
     if code.contains("__dilSafe") {
         // A function declaration is hoisted, so it can be replaced before its first use.
-        script.push_str("try{__dilSafe=__dilWatch(__dilSafe)}catch{}");
+        script.push_str("try{__dilSafe=arguments[4](__dilSafe)}catch{}");
     }
     script.extend([code, "\n}}"]);
     script

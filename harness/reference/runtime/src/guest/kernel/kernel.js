@@ -146,6 +146,7 @@ function createKernel(defences, isPlain) {
     /**
      * Tries a program, which stands once a render of it is committed. What is left out stays as it was.
      * @param {Function | undefined} body A function of `DIL`, `__dil`, `GenUI`, the reporting guard and `watch`.
+     *   It takes that guard for `__dilSafe`, or asks `watch` for one.
      * @param {(() => unknown) | undefined} constants Gives their JSON, parsed once.
      * @param {unknown} appData Freshly parsed JSON.
      * @returns {boolean} Whether it could be evaluated.

@@ -1,7 +1,7 @@
 //! A program's constants, which come as JSON. Most are text that goes straight to the tree, or is in a closed tab. So
 //! the engine is given only those that it needs, unless the program asks for them all.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use dil_reconciler::Str;
@@ -11,7 +11,48 @@ use super::drawn::Leaf;
 use super::engine::{self, Key, Value};
 use super::expr::Span;
 
-pub(in crate::worker) struct Constants {
+/// A session's constants. The kernel decides which count, since it goes back to the old ones if a program fails.
+pub(in crate::worker) struct Sets {
+    /// As of the last render or load.
+    current: RefCell<Option<Rc<Constants>>>,
+    /// A new program's, or the last good one's while that is on trial.
+    other: RefCell<Option<Rc<Constants>>>,
+    /// Gives the getter that the kernel holds now.
+    ask_kernel: Function<'static>,
+}
+
+impl Sets {
+    pub(super) fn new(ask_kernel: Function<'static>) -> Self {
+        Self { current: RefCell::default(), other: RefCell::default(), ask_kernel }
+    }
+
+    /// Takes a new program's, and gives their getter for the kernel's `load`.
+    pub fn add(&self, json: &str) -> Result<Value> {
+        self.follow_kernel()?;
+        let constants = Constants::new(self.ask_kernel.ctx(), json);
+        self.other.borrow_mut().insert(constants).getter.clone().ok_or(rquickjs::Error::Exception)
+    }
+
+    pub(super) fn follow_kernel(&self) -> Result<()> {
+        let getter = Some(self.ask_kernel.call(())?);
+        if self.other.borrow().as_ref().is_some_and(|other| other.getter == getter) {
+            self.current.swap(&self.other);
+        }
+        Ok(())
+    }
+
+    pub(super) fn current(&self) -> Option<Rc<Constants>> {
+        self.current.borrow().clone()
+    }
+
+    pub fn get(&self, index: u32) -> Result<Leaf> {
+        let undefined = || Ok(Leaf::Value(Value::new_undefined(self.ask_kernel.ctx().clone())));
+        self.current().map_or_else(undefined, |constants| constants.get(index))
+    }
+}
+
+/// One program's.
+pub(super) struct Constants {
     ctx: Ctx<'static>,
     json: Box<str>,
     /// By index. They end at the first key that is not its own index.
@@ -19,11 +60,11 @@ pub(in crate::worker) struct Constants {
     /// What `DIL.useConstants()` gives. The program can change it, so once it exists nothing else counts.
     object: OnceCell<Value>,
     /// The function that gives that, by which the kernel holds these.
-    pub getter: Option<Value>,
+    getter: Option<Value>,
 }
 
 impl Constants {
-    pub(super) fn new(ctx: &Ctx<'static>, json: &str) -> Rc<Self> {
+    fn new(ctx: &Ctx<'static>, json: &str) -> Rc<Self> {
         let entries = entries(json);
         Rc::new_cyclic(|this: &Weak<Self>| {
             let this = this.clone();

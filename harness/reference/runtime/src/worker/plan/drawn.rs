@@ -1,11 +1,13 @@
 //! Evaluating what goes straight to the tree. The result stays outside the engine, and the walk reads it.
 
+use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use dil_reconciler::{Element, Str};
 use rquickjs::{Ctx, Result};
 
+use super::constants::Constants;
 use super::engine::{self, Value};
 use super::expr::{Expr, Markup};
 use super::machine::Machine;
@@ -64,7 +66,9 @@ pub(in crate::worker) struct Built {
     /// Against the output limit.
     pub cost: usize,
     /// The constants that it was built from, by index.
-    pub constants: Vec<(u32, Leaf)>,
+    constants: Vec<(u32, Leaf)>,
+    /// The last set that was seen to have those.
+    agreed_with: RefCell<Weak<Constants>>,
 }
 
 impl Callable {
@@ -104,19 +108,23 @@ impl Run<'_> {
         }
     }
 
-    /// What was last made of a static element, and its cost, if its constants are still the program's.
-    pub fn built(&self, markup: Markup) -> Option<(Arc<Element>, usize)> {
-        let mut all = self.plan.built.borrow_mut();
-        let (built, checked_with) = all.get_mut(&markup.parts.1)?;
-        let current = self.machine.constants()?;
-        if checked_with.as_ptr() != Rc::as_ptr(&current) || current.are_exposed() {
+    /// What was last made of a static element, if its constants are still the program's.
+    pub fn built(&self, markup: Markup) -> Option<Rc<Built>> {
+        let built = Rc::clone(self.plan.built.borrow().get(&markup.id())?);
+        let current = self.machine.constants.current()?;
+        if built.agreed_with.borrow().as_ptr() != Rc::as_ptr(&current) || current.are_exposed() {
             let is_same = |(index, then): &(u32, Leaf)| current.get(*index).is_ok_and(|now| now.is(then));
-            built.constants.iter().all(is_same).then(|| *checked_with = Rc::downgrade(&current))?;
+            built
+                .constants
+                .iter()
+                .all(is_same)
+                .then(|| built.agreed_with.replace(Rc::downgrade(&current)))?;
         }
-        Some((Arc::clone(&built.element), built.cost))
+        Some(built)
     }
 
-    pub fn keep(&self, markup: Markup, built: Built) {
-        self.plan.built.borrow_mut().insert(markup.parts.1, (built, Weak::new()));
+    pub fn keep(&self, markup: Markup, element: Arc<Element>, cost: usize, constants: Vec<(u32, Leaf)>) {
+        let built = Built { element, cost, constants, agreed_with: RefCell::default() };
+        self.plan.built.borrow_mut().insert(markup.id(), Rc::new(built));
     }
 }

@@ -20,6 +20,8 @@ pub(in crate::worker) enum Expr {
     Text(Span),
     /// A name that the program declares, by its slot.
     Name(u32),
+    /// One of the open `{#each}`s', counted from the outermost.
+    Parameter(u32),
     /// Any other name.
     Global(Span),
     /// One of the library's functions.
@@ -44,8 +46,8 @@ pub(in crate::worker) enum Expr {
     /// `__dilSafe(()=>(a),b)`: the index of `a`, which `b` follows, and where it is written.
     Guard(u32, Span),
     Markup(Markup),
-    /// The function that an `{#each}` maps with.
-    Item(Item),
+    /// The function that an `{#each}` maps with: the index of its body, and the number of its parameters.
+    Item(u32, u8),
     /// Anything else: a script's index, and its arguments.
     Script(u32, List),
     /// A script whose value is a function. If that goes straight to the tree, it is not compiled until it is called.
@@ -63,14 +65,6 @@ pub(in crate::worker) struct Markup {
     pub is_static: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(in crate::worker) struct Item {
-    /// That of its value. Its index has the next.
-    pub(super) slot: u32,
-    /// The index of its body.
-    pub(super) body: u32,
-}
-
 /// Gives the next slots their values.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -79,6 +73,13 @@ pub(super) enum Step {
     Many(Expr, u32),
     /// When the slot is first read. Making the value has no effect.
     Deferred(Expr),
+}
+
+impl Markup {
+    /// Where its parts end, which tells it from any other. It is the same in each plan that takes it over.
+    pub(super) fn id(self) -> u32 {
+        self.parts.1
+    }
 }
 
 impl Span {

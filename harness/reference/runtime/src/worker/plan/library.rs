@@ -18,7 +18,7 @@ pub(super) struct Library {
     pub script: Option<(Bytecode, Vec<Expr>)>,
 }
 
-/// The few that a worker has met last.
+/// The few that a worker has met last. Their text is all that tells them apart, since a worker has one catalog.
 #[derive(Default)]
 pub(in crate::worker) struct Libraries(RefCell<Vec<Rc<Library>>>);
 

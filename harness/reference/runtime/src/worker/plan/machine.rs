@@ -8,15 +8,15 @@ use rquickjs::{Ctx, Exception, Function, Object, Result};
 use rustc_hash::FxHashMap;
 
 use super::Plan;
-use super::constants::Constants;
-use super::drawn::{Drawn, Leaf};
+use super::constants::Sets;
+use super::drawn::Drawn;
 use super::engine::{self, Value};
 use super::expr::Expr;
 use super::run::Run;
-use crate::Limits;
 use crate::worker::bytecode::Bytecode;
 use crate::worker::compiler::Compiler;
 use crate::worker::realm::Realm;
+use crate::{GuestError, Limits};
 
 /// No JavaScript value may own it: the collector could not see through it.
 pub(in crate::worker) struct Machine {
@@ -29,10 +29,7 @@ pub(in crate::worker) struct Machine {
     running: RefCell<Weak<Plan>>,
     /// Each name in scope.
     pub(super) slots: RefCell<Vec<Slot>>,
-    /// The running program's constants come first. A new program's stand beside the last good one's until it is tried.
-    constants: RefCell<Vec<Rc<Constants>>>,
-    /// The kernel's function that says which are the running program's.
-    current_getter: Function<'static>,
+    pub constants: Sets,
     /// Markup that has to pass through the engine, such as an `{#each}`'s, by the empty object that stands for it.
     stand_ins: RefCell<FxHashMap<Value, Rc<Drawn>>>,
     /// The render's markup is outside the guest's heap, so it is held to that limit here.
@@ -55,37 +52,17 @@ impl Machine {
             note: realm.kernel.note.clone(),
             running: RefCell::default(),
             slots: RefCell::default(),
-            constants: RefCell::default(),
-            current_getter: realm.kernel.constants.clone(),
+            constants: Sets::new(realm.kernel.constants.clone()),
             stand_ins: RefCell::default(),
             markup_bytes: Cell::new(0),
             ctx,
         }
     }
 
-    /// Takes a new program's constants, and gives the function for the kernel's `load`.
-    pub fn add_constants(&self, json: &str) -> Result<Value> {
-        self.follow_kernel()?;
-        let constants = Constants::new(&self.ctx, json);
-        let getter = constants.getter.clone().ok_or(rquickjs::Error::Exception)?;
-        let mut known = self.constants.borrow_mut();
-        known.truncate(1);
-        known.push(constants);
-        Ok(getter)
-    }
-
-    fn follow_kernel(&self) -> Result<()> {
-        let (current, mut known) = (self.current_getter.call(())?, self.constants.borrow_mut());
-        if known.get(1).is_some_and(|other| other.getter == Some(current)) {
-            known.swap(0, 1);
-        }
-        Ok(())
-    }
-
     pub(super) fn begin_render(&self, plan: &Rc<Plan>) -> Result<()> {
         self.end_render();
         self.running.replace(Rc::downgrade(plan));
-        self.follow_kernel()
+        self.constants.follow_kernel()
     }
 
     /// Lets go of the render's markup.
@@ -126,20 +103,12 @@ impl Machine {
         Some((drawn, self.running.borrow().upgrade()?))
     }
 
-    pub(super) fn constants(&self) -> Option<Rc<Constants>> {
-        self.constants.borrow().first().cloned()
-    }
-
-    pub fn constant(&self, index: u32) -> Result<Leaf> {
-        self.constants().map_or_else(|| Ok(Leaf::Value(self.undefined())), |constants| constants.get(index))
-    }
-
     pub(super) fn undefined(&self) -> Value {
         Value::new_undefined(self.ctx.clone())
     }
 
-    pub(super) fn compile(&self, script: String) -> Option<Bytecode> {
-        self.compiler.compile(script, true, &self.limits).ok()
+    pub(super) fn compile(&self, script: String) -> std::result::Result<Bytecode, GuestError> {
+        self.compiler.compile(script, true, &self.limits)
     }
 
     /// A function for the guest that owns neither the machine nor the plan.

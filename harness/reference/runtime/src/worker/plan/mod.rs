@@ -6,7 +6,8 @@
 //! next plan takes over all that stands before the first change.
 //!
 //! Names are passed to those pieces by value. So a program that assigns to a declared name gets no plan, nor does one
-//! in another spelling or with a syntax error. It is compiled whole, and behaves the same.
+//! in another spelling or with a syntax error. It is compiled whole, and behaves the same, but for what
+//! docs/runtime.md lists.
 
 mod constants;
 mod drawn;
@@ -22,13 +23,13 @@ mod scripts;
 mod syntax;
 
 use std::cell::{OnceCell, RefCell};
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use rquickjs::{Object, Result};
 use rustc_hash::FxHashMap;
 
-use self::constants::Constants;
-pub(super) use self::drawn::{Built, Callable, Drawn, Leaf};
+use self::drawn::Built;
+pub(super) use self::drawn::{Callable, Drawn, Leaf};
 use self::engine::Value;
 pub(super) use self::expr::{Expr, Markup};
 use self::expr::{Span, Step};
@@ -54,9 +55,8 @@ pub(super) struct Plan {
     composites: OnceCell<Value>,
     /// The function of each `{#each}` that has run, by its body.
     items: RefCell<FxHashMap<u32, Value>>,
-    /// The static elements that have been drawn, by where their parts end, each with the constants that it last
-    /// agreed with.
-    built: RefCell<FxHashMap<u32, (Built, Weak<Constants>)>>,
+    /// The static elements that have been drawn, by their ids.
+    built: RefCell<FxHashMap<u32, Rc<Built>>>,
 }
 
 /// All that stands before the tree.

@@ -24,14 +24,16 @@ pub(super) const BINARY: [(&str, u8); 15] = [
 pub(super) const NOT: usize = BINARY.len();
 pub(super) const INDEX: usize = NOT + 1;
 pub(super) const SPREAD: usize = INDEX + 1;
+/// The index of a function that gives a loop's function the outer loops' parameters as its third argument.
+pub(super) const ENCLOSE: usize = SPREAD + 1;
 /// The index of a function of `DIL` that does what nearly every program starts with.
-pub(super) const MODEL_DATA: usize = SPREAD + 1;
+pub(super) const MODEL_DATA: usize = ENCLOSE + 1;
 pub(super) const READ_MODEL_DATA: &str = "DIL.useAppData((appData)=>appData.opGenui?.modelDataBindings??{})";
 
 /// An array of the functions.
 pub(in crate::worker) fn script() -> String {
     let binary: String = BINARY.iter().map(|(operator, _)| format!("(a,b)=>a{operator}b,")).collect();
-    format!("[{binary}a=>!a,(a,b)=>a[b],a=>[...a],DIL=>{READ_MODEL_DATA}]")
+    format!("[{binary}a=>!a,(a,b)=>a[b],a=>[...a],(f,...c)=>(a,b)=>f(a,b,c),DIL=>{READ_MODEL_DATA}]")
 }
 
 /// The result, where Rust's is JavaScript's. Calling the engine would cost several times as much.

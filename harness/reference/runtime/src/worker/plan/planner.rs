@@ -1,6 +1,6 @@
 //! Makes each of a session's plans from its text, and from what the last one leaves.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::Plan;
@@ -70,7 +70,7 @@ impl Planner {
             Some(Last { plan, children, .. }) => {
                 let kept = parser.resume(&plan.syntax, &plan.head, children);
                 let mut built = plan.built.take();
-                built.retain(|&end, _| end <= kept.exprs);
+                built.retain(|&id, _| id <= kept.exprs);
                 (Rc::clone(&plan.head), built.into())
             }
             None => (Rc::new(parser.head(&self.libraries, &self.machine)?), RefCell::default()),
@@ -80,8 +80,17 @@ impl Planner {
         scripts.finish()?;
 
         let most_exprs = most_exprs.unwrap_or(4 * syntax.exprs.len() + 4096);
-        let (machine, (given, composites, items)) = (Rc::clone(&self.machine), Default::default());
-        let plan = Rc::new(Plan { machine, syntax, head, tree, key, given, composites, items, built });
+        let plan = Rc::new(Plan {
+            machine: Rc::clone(&self.machine),
+            syntax,
+            head,
+            tree,
+            key,
+            given: RefCell::default(),
+            composites: OnceCell::new(),
+            items: RefCell::default(),
+            built,
+        });
         Some(Last { plan, children, most_exprs })
     }
 }
@@ -157,6 +166,16 @@ mod tests {
         ] {
             assert_eq!(scripts(body), None, "{body}");
         }
+    }
+
+    #[test]
+    fn code_that_would_be_read_again_and_again_gets_none() {
+        let nested = |open: &str, close: &str, depth| {
+            format!("return [{}q{}]", open.repeat(depth), close.repeat(depth))
+        };
+        assert!(scripts(&nested("__dil.jsx(\"box\",null,", ").type", 2)).is_some());
+        assert_eq!(scripts(&nested("(", "??1)", 50).replace('q', &"q".repeat(5000))), None);
+        assert_eq!(scripts(&nested("[", "]=q", 2000)), None);
     }
 
     #[test]

@@ -7,9 +7,9 @@ use rquickjs::{Exception, Object, Result};
 
 use super::Plan;
 use super::engine::{self, Arguments, Key, Value};
-use super::expr::{Expr, Item, List, Span, Step};
+use super::expr::{Expr, List, Span, Step};
 use super::machine::{self, Machine, Slot};
-use super::operators::{self, SPREAD};
+use super::operators::{self, ENCLOSE, SPREAD};
 use super::syntax::Syntax;
 
 /// A plan, on its machine.
@@ -18,23 +18,21 @@ pub(in crate::worker) struct Run<'a> {
     pub plan: &'a Rc<Plan>,
     pub machine: &'a Machine,
     pub syntax: &'a Syntax,
+    /// Those of the open `{#each}`s.
+    parameters: &'a [Value],
 }
 
 impl<'a> Run<'a> {
     pub fn of(plan: &'a Rc<Plan>) -> Self {
-        Self { plan, machine: &plan.machine, syntax: &plan.syntax }
+        Self { plan, machine: &plan.machine, syntax: &plan.syntax, parameters: &[] }
     }
 
     pub(super) fn step(&self, step: Step) -> Result<()> {
-        let slots = &self.machine.slots;
-        let first = slots.borrow().len();
-        // An `{#each}` in the statement leaves its parameters behind.
-        let evaluate = |expr| self.evaluate(expr).inspect(|_| slots.borrow_mut().truncate(first));
-        let push = |slot| slots.borrow_mut().push(slot);
+        let push = |slot| self.machine.slots.borrow_mut().push(slot);
         match step {
-            Step::One(expr) => evaluate(expr).map(Slot::Value).map(push),
+            Step::One(expr) => self.evaluate(expr).map(Slot::Value).map(push),
             Step::Many(expr, count) => {
-                let items = evaluate(expr)?;
+                let items = self.evaluate(expr)?;
                 (0..count).try_for_each(|index| engine::item(&items, index).map(Slot::Value).map(push))
             }
             Step::Deferred(expr) => {
@@ -53,9 +51,10 @@ impl<'a> Run<'a> {
             Expr::Number(number) => Ok(Value::new_number(ctx.clone(), number)),
             Expr::Text(text) => engine::string(ctx, syntax.text(text)),
             Expr::Name(slot) => self.name(slot as usize),
+            Expr::Parameter(index) => Ok(self.parameters[index as usize].clone()),
             Expr::Global(name) => self.global(syntax.text(name)),
             Expr::Composite(index) => self.composite(index),
-            Expr::Constant(index) => self.machine.constant(index)?.into_value(ctx),
+            Expr::Constant(index) => self.machine.constants.get(index)?.into_value(ctx),
             Expr::Member(object, name) => {
                 engine::member(&self.evaluate(syntax.at(object))?, syntax.text(name))
             }
@@ -77,7 +76,7 @@ impl<'a> Run<'a> {
                 self.evaluate(syntax.at(value)).or_else(|_| self.swallow(value, written))
             }
             Expr::Markup(_) => self.machine.stand_in_for(self.draw(expr)?),
-            Expr::Item(item) => self.item(item),
+            Expr::Item(body, count) => self.item(body, count),
             Expr::Script(script, arguments) | Expr::Handler(script, arguments) => {
                 let function = syntax.scripts[script as usize].function(self.machine)?;
                 self.arguments(syntax.list(arguments))?.call(function, None)
@@ -89,7 +88,7 @@ impl<'a> Run<'a> {
         let deferred = match self.machine.slots.borrow().get(slot) {
             Some(Slot::Value(value)) => return Ok(value.clone()),
             Some(Slot::Deferred(expr)) => *expr,
-            // A program can keep an `{#each}`'s function and call it in another render, when the slot may be gone.
+            // A program can keep an `{#each}`'s function, and call it before a later render has come this far.
             None => return Ok(self.machine.undefined()),
         };
         let function = self.evaluate(deferred)?;
@@ -169,19 +168,26 @@ impl<'a> Run<'a> {
         self.evaluate(self.syntax.at(guarded + 1))
     }
 
-    fn item(&self, Item { slot, body }: Item) -> Result<Value> {
-        if let Some(function) = self.plan.items.borrow().get(&body) {
-            return Ok(function.clone());
+    /// A list's `map` may call the function at any time, so the engine holds the outer loops' parameters for it.
+    fn item(&self, body: u32, count: u8) -> Result<Value> {
+        let known = self.plan.items.borrow().get(&body).cloned();
+        let outer = self.parameters.len();
+        let function = known.map_or_else(|| self.make_item(body, count, outer), Ok)?;
+        if outer == 0 {
+            return Ok(function);
         }
-        let function = self.machine.function(self.plan, move |run, [value, index, ..]| {
+        engine::call(&self.machine.operators[ENCLOSE], None, &[&[function], self.parameters].concat())
+    }
+
+    fn make_item(&self, body: u32, count: u8, outer: usize) -> Result<Value> {
+        let function = self.machine.function(self.plan, move |run, [value, index, enclosed, _]| {
             if !run.machine.is_running(run.plan) {
                 return Err(machine::throw_replaced(&run.machine.ctx));
             }
-            let mut slots = run.machine.slots.borrow_mut();
-            slots.resize_with(slot as usize, || Slot::Value(run.machine.undefined()));
-            slots.extend([value, index].map(Slot::Value));
-            drop(slots);
-            run.evaluate(run.syntax.at(body))
+            let own = [value, index].into_iter().take(count.into()).map(Ok);
+            let parameters: Vec<_> =
+                (0..outer as u32).map(|at| engine::item(&enclosed, at)).chain(own).collect::<Result<_>>()?;
+            Run { parameters: &parameters, ..run }.evaluate(run.syntax.at(body))
         })?;
         self.plan.items.borrow_mut().insert(body, function.clone());
         Ok(function)

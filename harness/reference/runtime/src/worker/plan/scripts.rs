@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use rquickjs::{Ctx, Result};
+use rquickjs::{Ctx, Exception, Result};
 use rustc_hash::FxHashMap;
 
 use super::engine::{self, Value};
 use super::machine::Machine;
+use crate::ErrorKind;
 use crate::worker::bytecode::Bytecode;
 use crate::worker::compiler::Ticket;
 
@@ -25,10 +26,10 @@ impl Piece {
     /// Compiles it, if that was put off.
     pub(super) fn function(&self, machine: &Machine) -> Result<&Value> {
         engine::once(&self.function, || {
-            // It is well formed, so only the limit on memory can refuse it.
-            let bytecode = machine
-                .compile(source(&self.text))
-                .ok_or_else(|| engine::throw_out_of_memory(&machine.ctx))?;
+            let bytecode = machine.compile(source(&self.text)).map_err(|error| match error.kind {
+                ErrorKind::Limit => engine::throw_out_of_memory(&machine.ctx),
+                _ => Exception::throw_syntax(&machine.ctx, &error.message),
+            })?;
             engine::item(&functions(&machine.ctx, &bytecode)?, 0)
         })
     }
@@ -93,7 +94,7 @@ impl<'a> Batches<'a> {
     /// The other thread works from the first batch on. This one works from the last.
     pub fn finish(self) -> Option<()> {
         if !self.waiting.is_empty() {
-            self.load(&self.machine.compile(source(&self.text))?, &self.waiting)?;
+            self.load(&self.machine.compile(source(&self.text)).ok()?, &self.waiting)?;
         }
         let mut sent = self.sent.iter();
         while let Some((first, scripts)) = sent.as_slice().first() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dil_reconciler::{Element, Node, Props, Value as Prop};
 
 use super::{Held, Result, Site, VALUE_BYTES, Walk};
-use crate::worker::plan::{Built, Drawn, Expr, Leaf, Markup, Run};
+use crate::worker::plan::{Drawn, Expr, Leaf, Markup, Run};
 
 impl Walk<'_> {
     pub(super) fn drawn(&mut self, run: Run, drawn: &Drawn, site: Site, out: &mut Vec<Node>) -> Result<()> {
@@ -90,7 +90,7 @@ impl Walk<'_> {
         Ok(match *drawn {
             Drawn::Inert(Expr::Text(text)) => Leaf::Text(self.strings.written(run.syntax.text(text))),
             Drawn::Inert(Expr::Constant(index)) => {
-                let constant = self.machine.constant(index)?;
+                let constant = self.machine.constants.get(index)?;
                 self.constants.iter_mut().for_each(|read| read.push((index, constant.clone())));
                 constant
             }
@@ -104,9 +104,9 @@ impl Walk<'_> {
     /// It is built again only when its constants change. A plan's markup has the same depth in every render.
     fn static_element(&mut self, run: Run, markup: Markup, site: Site, out: &mut Vec<Node>) -> Result<()> {
         let key = Some(site.place().key());
-        if let Some((element, cost)) = run.built(markup) {
-            out.push(Node::Shared(element, key));
-            return self.spend(cost);
+        if let Some(built) = run.built(markup) {
+            out.push(Node::Shared(Arc::clone(&built.element), key));
+            return self.spend(built.cost);
         }
         let spent = self.spent;
         (self.keeps_static, self.constants) = (false, Some(Vec::new()));
@@ -118,7 +118,7 @@ impl Walk<'_> {
         {
             let (element, cost) = (Arc::new(element), self.spent - spent);
             out.push(Node::Shared(Arc::clone(&element), key));
-            run.keep(markup, Built { element, cost, constants });
+            run.keep(markup, element, cost, constants);
         }
         Ok(())
     }

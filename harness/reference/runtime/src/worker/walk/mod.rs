@@ -234,7 +234,9 @@ impl Walk<'_> {
 
     /// Walks an array's items from `first` on, or any other value as the only item.
     fn list(&mut self, items: &Value<'static>, first: Site, out: &mut Vec<Node>) -> Result<()> {
-        let Some(items) = items.as_array() else { return self.child(items, first, out) };
+        let Some(items) = items.as_array() else {
+            return if items.is_undefined() { Ok(()) } else { self.child(items, first, out) };
+        };
         let length = items.len();
         out.reserve(length.min(1024));
         (0..length).try_for_each(|index| self.child(&items.get(index)?, Site { index, ..first }, out))

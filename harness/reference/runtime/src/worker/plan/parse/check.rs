@@ -7,6 +7,7 @@
 use super::cursor::Cursor;
 use super::is_reserved;
 use crate::worker::plan::operators::BINARY;
+use crate::worker::wrap::is_in_word;
 
 /// These keep a function far inside QuickJS's own limits.
 const LONGEST: usize = 4096;
@@ -38,6 +39,10 @@ impl<'a> Check<'a> {
     fn passes(text: &'a str, read: impl FnOnce(&mut Self) -> Option<()>) -> bool {
         let mut check = Self { cursor: Cursor::new(text), text, declared: Vec::new(), depth: 0 };
         text.len() <= LONGEST && read(&mut check).is_some() && check.cursor.rest.trim_ascii().is_empty()
+    }
+
+    fn before(&self) -> &'a str {
+        &self.text[..self.text.len() - self.cursor.rest.len()]
     }
 
     fn peek(&mut self) -> u8 {
@@ -144,8 +149,7 @@ impl<'a> Check<'a> {
     /// A semicolon, or a place where one is inserted.
     fn end(&mut self) -> Option<()> {
         let next = self.peek();
-        let before = &self.text[..self.text.len() - self.cursor.rest.len()];
-        let starts_a_line = before.trim_end_matches([' ', '\t']).ends_with('\n');
+        let starts_a_line = self.before().trim_end_matches([' ', '\t']).ends_with('\n');
         (next == b'}' || next.is_ascii_alphabetic() && starts_a_line || self.eat(";")).then_some(())
     }
 
@@ -171,6 +175,8 @@ impl<'a> Check<'a> {
             self.operand()?;
             if self.eat("??") {
                 has_nullish = true;
+            } else if self.peek() == b'/' && self.may_start_regex() {
+                return None;
             } else if let Some(index) = self.cursor.operator(0) {
                 has_logical |= matches!(BINARY[index].0, "&&" | "||");
             } else {
@@ -179,8 +185,17 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// When QuickJS looks ahead for an arrow or a pattern, it takes the slash in `a.in/2` for one.
+    fn may_start_regex(&self) -> bool {
+        let before = self.before().trim_ascii_end();
+        let word = &before[before.bytes().rposition(|byte| !is_in_word(byte)).map_or(0, |at| at + 1)..];
+        is_reserved(word) || word == "of" || before.ends_with('`')
+    }
+
     fn operand(&mut self) -> Option<()> {
-        let _has_prefix = self.eat("!") || self.eat("-") || self.eat("+") || self.keyword("typeof");
+        if !["!", "-", "+"].iter().any(|prefix| self.eat(prefix)) {
+            self.keyword("typeof");
+        }
         self.primary()?;
         loop {
             let is_optional = self.eat("?.");
@@ -260,7 +275,8 @@ mod tests {
     use crate::worker::plan::scripts::source;
 
     /// `·` parts the tokens.
-    const KNOWN: [&str; 7] = [
+    const KNOWN: [&str; 8] = [
+        "(·)·=>·[·a·.·b·/·2·,·c·/·2·,·\"/]=\"·]",
         "(·)·=>·set·(·!·a·,·...·b·)",
         "e·=>·a·?.·b·??·c·?·[·1.5·,·'d'·]·:·{·e·,·\"f\"·:·-·2·,·[·g·]·:·h·,·...·i·}",
         "(·a·,·b·)·=>·{·const ·c·=·a·&&·b·;·let ·d·=·typeof ·c·\n·f·(·`x$·${·d·}·`·)·}",
@@ -272,7 +288,7 @@ mod tests {
     #[rustfmt::skip]
     const OTHERS: &[&str] = &[
         "", " ", "\r", "\u{2028}", "\\", "\0", "#", "*", "**", "+", "++", "--", "||", ">", "=", "<!--", "-->", "//", "/*", "01", "1e", "1n", "'", "\"", "é",
-        "a", "c", "eval", "arguments", "await", "yield", "async ", "let", "static", "this", "super", "in ", "of ", "var ", "delete ", "void ", "function", "class",
+        "a", "c", "eval", "arguments", "await", "yield", "async ", "let", "static", "this", "super", "in", "in ", "of", "`a`", "var ", "delete ", "void ", "function", "class",
         "__proto__:1,__proto__:2,", "\"use strict\";", "target", "get ", "true",
     ];
 

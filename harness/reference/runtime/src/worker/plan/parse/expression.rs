@@ -5,7 +5,7 @@ use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
 use crate::worker::plan::expr::{Expr, List, Span};
 use crate::worker::plan::operators::{BINARY, INDEX, NOT};
 
-/// With [`super::DEEPEST`], this keeps an expression's tree shallow enough for the worker's stack.
+/// Of members and calls, or of operators that bind alike. Each makes the expression one level deeper.
 const LONGEST_CHAIN: usize = 16;
 
 impl<'a> Parser<'a> {

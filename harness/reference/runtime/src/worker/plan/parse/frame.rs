@@ -26,6 +26,7 @@ impl Parser<'_> {
         let statements =
             self.cursor.rest.starts_with(FIRST_STATEMENT).then(|| self.statements("return "))??;
         let mut steps = self.steps(&statements);
+        // That is the first statement's, and most programs never read its name.
         if let Step::One(constants) = steps[0] {
             steps[0] = Step::Deferred(constants);
         }
@@ -61,7 +62,7 @@ impl Parser<'_> {
         let mut script = None;
         if !statements.list.is_empty() {
             let (function, arguments) = self.functions(&statements)?;
-            script = Some((machine.compile(scripts::source(&function))?, arguments));
+            script = Some((machine.compile(scripts::source(&function)).ok()?, arguments));
         }
         Some(Library { text: self.code[..self.at()].into(), declares: statements.declared, script })
     }

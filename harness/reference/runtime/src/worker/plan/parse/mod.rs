@@ -22,8 +22,12 @@ use super::syntax::{Child, Syntax};
 use crate::vocabulary::is_host_component;
 use crate::worker::Types;
 
-/// In levels of markup. One of any other expression counts as eight.
+/// In levels of markup. With the next, it keeps a plan shallow enough for the worker's stack.
 const DEEPEST: usize = 4000;
+/// What a level of any other expression counts as. Its members and operators can nest a hundred deep.
+const EXPRESSION_LEVELS: usize = 64;
+/// An operand that becomes a script is read again, with all inside it. This is how many times over the code may be.
+const MOST_SCANS: usize = 4;
 /// QuickJS refuses a call with more.
 const MOST_ARGUMENTS: usize = 65_535;
 
@@ -43,13 +47,14 @@ pub(super) struct Parser<'a> {
     has_guard: bool,
     /// The slot of each name that the program declares.
     names: FxHashMap<&'a str, u32>,
-    /// The parameters of each open `{#each}`, whose slots follow the names'.
+    /// The parameters of each open `{#each}`.
     parameters: Vec<&'a str>,
     /// The names in the statements so far.
     uses: Uses<'a>,
     depth: usize,
     /// Whether this is after the first branch of an `{#if}`, where a tab is likely to be closed.
     is_in_later_branch: bool,
+    scanned_bytes: usize,
     /// Set once no script can stand for some part, so that none is tried for the parts round it.
     is_hopeless: bool,
 }
@@ -90,6 +95,7 @@ impl<'a> Parser<'a> {
             uses: Uses::default(),
             depth: 0,
             is_in_later_branch: false,
+            scanned_bytes: 0,
             is_hopeless: false,
         }
     }
@@ -120,21 +126,18 @@ impl<'a> Parser<'a> {
     }
 
     fn descend(&mut self, fate: Fate) -> Option<()> {
-        self.depth += if fate == Fate::Drawn { 1 } else { 8 };
-        self.is_hopeless |= self.depth > DEEPEST;
-        (!self.is_hopeless).then_some(())
+        self.depth += if fate == Fate::Drawn { 1 } else { EXPRESSION_LEVELS };
+        (self.depth <= DEEPEST && !self.is_hopeless).then_some(())
     }
 
     /// What a name in the code means here, unless it is a global.
     fn resolve(&self, name: &str) -> Option<Expr> {
-        let parameter = self.parameters.iter().rposition(|each| *each == name);
-        match parameter
-            .map(|index| (self.names.len() + index) as u32)
-            .or_else(|| self.names.get(name).copied())
-        {
-            Some(slot) => Some(Expr::Name(slot)),
-            None => (is_host_component(name) && self.types.contains(name)).then(|| self.text(name)),
+        if let Some(index) = self.parameters.iter().rposition(|each| *each == name) {
+            return Some(Expr::Parameter(index as u32));
         }
+        let host_component =
+            || (is_host_component(name) && self.types.contains(name)).then(|| self.text(name));
+        self.names.get(name).copied().map(Expr::Name).or_else(host_component)
     }
 
     /// An expression up to its comma or closing bracket. Most are literals and constants.
@@ -190,7 +193,10 @@ impl<'a> Parser<'a> {
         }
         let (first_read, first_assigned) = (self.uses.read.len(), self.uses.assigned.len());
         let end = self.uses.operand(self.code, start);
-        self.is_hopeless = end.is_none() || self.assigns_to_a_name(first_assigned);
+        self.scanned_bytes += end.map_or(0, |end| end - start);
+        self.is_hopeless = end.is_none()
+            || self.scanned_bytes > MOST_SCANS * self.code.len()
+            || self.assigns_to_a_name(first_assigned);
         self.seek(end.filter(|_| !self.is_hopeless)?);
         let read = self.uses.read[first_read..].to_vec();
         let text = self.since(start).of(self.code).trim_ascii_start();

@@ -108,7 +108,13 @@ impl<'a, 'u> Scan<'a, 'u> {
         self.after = match first {
             _ if is_in_word(first) || !first.is_ascii() => self.word(target)?,
             b'(' | b'[' | b'{' => {
-                self.open.push(Open { byte: first, after: self.after, words_before: self.uses.read.len() });
+                // After a gap, a semicolon may be inserted, and the bracket then starts a statement.
+                let follows_gap = self.code.as_bytes()[..self.at - 1]
+                    .last()
+                    .is_some_and(|&last| last <= b' ' || last == b'/');
+                let after =
+                    if follows_gap && self.after == After::Operand { After::Other } else { self.after };
+                self.open.push(Open { byte: first, after, words_before: self.uses.read.len() });
                 match (first, self.after) {
                     (b'{', _) => After::Separator,
                     (b'(', After::Increment) => After::Increment,
@@ -123,10 +129,11 @@ impl<'a, 'u> Scan<'a, 'u> {
             b'.' | b':' | b';' | b'~' | b'#' => After::Other,
             b'/' if self.after == After::Brace => return None,
             b'/' if self.after != After::Operand => self.quoted(b'/')?,
-            b'\\' => return None,
+            b'\\' | ..b' ' => return None,
             _ => self.operator(first, target)?,
         };
-        Some(())
+        // Nested patterns list the same names again and again.
+        (self.uses.assigned.len() <= self.code.len()).then_some(())
     }
 
     fn comment(&mut self, end: &str) -> Option<()> {
@@ -143,6 +150,10 @@ impl<'a, 'u> Scan<'a, 'u> {
         // A space outside ASCII would hide the names on both its sides.
         if !word.is_ascii() && !word.chars().all(|each| each.is_ascii() || each.is_alphanumeric()) {
             return None;
+        }
+        let ends_in_dot = matches!(self.rest(), [b'.', next, ..] if !is_in_word(*next) && *next != b'.');
+        if ends_in_dot && word.as_bytes()[0].is_ascii_digit() {
+            self.at += 1;
         }
         let is_key = self.after == After::Separator && self.rest().starts_with(b":") && !self.has_case;
         if is_key || matches!(self.after, After::Dot | After::Declaration) {
@@ -267,6 +278,7 @@ mod tests {
             ("({a:b,c,[d]:e})", "b c d e"),
             ("`a${b+`${c}`}d`+'e,'+f/*g,*/", "b c f"),
             ("a/b/c", "a b c"),
+            ("1./a/2", "1 a 2"),
             ("()=>{if(a)/[/']/.test(b)}", "a b"),
             ("()=>{switch(a){case b,c:}}", "switch a b c"),
         ] {
@@ -284,6 +296,7 @@ mod tests {
             ("[a++,--(b),c]", "a b"),
             ("[a,{k:b}]=c", "a b"),
             ("(a)=b", "a"),
+            ("()=>{let x\n[a]=b}", "a"),
             ("()=>{if(c)[a]=b}", "a"),
             ("()=>{for(a of b);for({c} in d);}", "a c"),
             ("a==b||a!==b||a<=b||a in b||(a=>b)", ""),
@@ -295,7 +308,8 @@ mod tests {
 
     #[test]
     fn what_is_unsure_is_refused() {
-        for operand in ["a;b", "\\u0061", "a\u{a0}+b", "arguments", "()=>{{}/a/}", "a<!--b", "a++/b", "'a\n'"]
+        for operand in
+            ["a;b", "\\u0061", "a\u{a0}+b", "arguments", "()=>{{}/a/}", "a<!--b", "a++/b", "'a\n'", "\u{b}{}"]
         {
             assert_eq!(uses(operand), None, "{operand}");
         }

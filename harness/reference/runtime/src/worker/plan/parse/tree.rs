@@ -3,7 +3,7 @@
 use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
 use crate::Limits;
 use crate::vocabulary::is_host_component;
-use crate::worker::plan::expr::{Expr, Item, Markup};
+use crate::worker::plan::expr::{Expr, Markup};
 
 impl<'a> Parser<'a> {
     pub(super) fn guard(&mut self, fate: Fate) -> Option<Expr> {
@@ -27,12 +27,12 @@ impl<'a> Parser<'a> {
         if parameters.iter().any(|name| is_reserved(name) || name.starts_with("__dil") || *name == "DIL") {
             return None;
         }
-        let outer = self.parameters.len();
+        let (outer, count) = (self.parameters.len(), parameters.len() as u8);
         self.parameters.extend(parameters);
         let body = self.operand(fate)?;
         self.parameters.truncate(outer);
         self.cursor.expect(")")?;
-        Some(Expr::Item(Item { slot: (self.names.len() + outer) as u32, body: self.syntax.add(&[body]).0 }))
+        Some(Expr::Item(self.syntax.add(&[body]).0, count))
     }
 
     /// Takes the start of a native element or a fragment, and gives its type. It leaves the cursor alone otherwise.
