@@ -125,12 +125,6 @@ impl<'a> Arguments<'a> {
         self.values.push(unsafe { qjs::JS_DupValue(self.ctx.as_raw().as_ptr(), value.as_raw()) });
     }
 
-    /// `items` is an array that only this has seen.
-    pub fn extend(&mut self, items: &Value) -> Result<()> {
-        let length = items.as_array().map_or(0, |items| items.len());
-        (0..length as u32).try_for_each(|index| item(items, index).map(|item| self.push(&item)))
-    }
-
     /// Throws as the engine does if `callee` is no function.
     pub fn call(mut self, callee: &Value, receiver: Option<&Value>) -> Result<Value> {
         let (raw, receiver) = (self.ctx.as_raw().as_ptr(), receiver.map_or(qjs::JS_UNDEFINED, Value::as_raw));

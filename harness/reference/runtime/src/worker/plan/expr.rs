@@ -33,8 +33,6 @@ pub(in crate::worker) enum Expr {
     /// The callee, and then the arguments.
     Call(List),
     Array(List),
-    /// `...a` among an array's items, by the index of `a`.
-    Spread(u32),
     /// Names and values by turns.
     Object(List),
     /// An operator's index, and its operands.

@@ -27,7 +27,7 @@ pub(in crate::worker) struct Machine {
     pub(super) note: Function<'static>,
     /// The plan that rendered last. The slots and stand-ins hold its expressions.
     running: RefCell<Weak<Plan>>,
-    /// Each name in scope.
+    /// The names that the render has declared so far.
     pub(super) slots: RefCell<Vec<Slot>>,
     pub constants: Sets,
     /// Markup that has to pass through the engine, such as an `{#each}`'s, by the empty object that stands for it.

@@ -20,12 +20,13 @@ pub(super) const BINARY: [(&str, u8); 15] = [
     ("/", 6),
     ("%", 6),
 ];
-/// The indexes of `!a`, `a[b]` and `[...a]`, which follow those.
+/// The indexes of `!a`, `a[b]`, `[...a]` and `a.flat()`, which follow those.
 pub(super) const NOT: usize = BINARY.len();
 pub(super) const INDEX: usize = NOT + 1;
 pub(super) const SPREAD: usize = INDEX + 1;
+pub(super) const FLATTEN: usize = SPREAD + 1;
 /// The index of a function that gives a loop's function the outer loops' parameters as its third argument.
-pub(super) const ENCLOSE: usize = SPREAD + 1;
+pub(super) const ENCLOSE: usize = FLATTEN + 1;
 /// The index of a function of `DIL` that does what nearly every program starts with.
 pub(super) const MODEL_DATA: usize = ENCLOSE + 1;
 pub(super) const READ_MODEL_DATA: &str = "DIL.useAppData((appData)=>appData.opGenui?.modelDataBindings??{})";
@@ -33,7 +34,9 @@ pub(super) const READ_MODEL_DATA: &str = "DIL.useAppData((appData)=>appData.opGe
 /// An array of the functions.
 pub(in crate::worker) fn script() -> String {
     let binary: String = BINARY.iter().map(|(operator, _)| format!("(a,b)=>a{operator}b,")).collect();
-    format!("[{binary}a=>!a,(a,b)=>a[b],a=>[...a],(f,...c)=>(a,b)=>f(a,b,c),DIL=>{READ_MODEL_DATA}]")
+    format!(
+        "[{binary}a=>!a,(a,b)=>a[b],a=>[...a],a=>a.flat(),(f,...c)=>(a,b)=>f(a,b,c),DIL=>{READ_MODEL_DATA}]"
+    )
 }
 
 /// The result, where Rust's is JavaScript's. Calling the engine would cost several times as much.

@@ -9,7 +9,7 @@ use super::Plan;
 use super::engine::{self, Arguments, Key, Value};
 use super::expr::{Expr, List, Span, Step};
 use super::machine::{self, Machine, Slot};
-use super::operators::{self, ENCLOSE, SPREAD};
+use super::operators::{self, ENCLOSE};
 use super::syntax::Syntax;
 
 /// A plan, on its machine.
@@ -60,9 +60,6 @@ impl<'a> Run<'a> {
             }
             Expr::Call(parts) => self.call(syntax.list(parts)),
             Expr::Array(items) => self.arguments(syntax.list(items))?.into_array(),
-            Expr::Spread(items) => {
-                engine::call(&self.machine.operators[SPREAD], None, &[self.evaluate(syntax.at(items))?])
-            }
             Expr::Object(entries) => self.object(syntax.list(entries).as_chunks().0),
             Expr::Operation(operator, operands) => {
                 self.operation(usize::from(operator), syntax.list(operands))
@@ -96,7 +93,7 @@ impl<'a> Run<'a> {
         Ok(function)
     }
 
-    /// None is undefined. The message is the engine's, which cuts a long name.
+    /// No global holds `undefined`. The message is the engine's, which cuts a long name.
     fn global(&self, name: &str) -> Result<Value> {
         let ctx = &self.machine.ctx;
         match engine::member(&ctx.globals(), name)? {
@@ -145,10 +142,7 @@ impl<'a> Run<'a> {
     pub(super) fn arguments(&self, exprs: &[Expr]) -> Result<Arguments<'a>> {
         let mut arguments = Arguments::new(&self.machine.ctx);
         for &expr in exprs {
-            match (expr, self.evaluate(expr)?) {
-                (Expr::Spread(_), items) => arguments.extend(&items)?,
-                (_, value) => arguments.push(&value),
-            }
+            arguments.push(&self.evaluate(expr)?);
         }
         Ok(arguments)
     }

@@ -2,8 +2,8 @@
 
 use super::cursor::CONSTANT;
 use super::{Fate, MOST_ARGUMENTS, Parser, is_reserved};
-use crate::worker::plan::expr::{Expr, List, Span};
-use crate::worker::plan::operators::{BINARY, INDEX, NOT};
+use crate::worker::plan::expr::{Expr, Span};
+use crate::worker::plan::operators::{BINARY, FLATTEN, INDEX, NOT, SPREAD};
 
 /// Of members and calls, or of operators that bind alike. Each makes the expression one level deeper.
 const LONGEST_CHAIN: usize = 16;
@@ -92,10 +92,7 @@ impl<'a> Parser<'a> {
                 }
                 // The value of `a[b]` or `(a?.b)` would have lost its receiver.
                 b'(' if matches!(expr, Expr::Script(..) | Expr::Operation(..)) => return None,
-                b'(' => {
-                    let parts = self.list(Some(expr), Fate::Used);
-                    Expr::Call(parts.filter(|parts| parts.range().len() <= MOST_ARGUMENTS)?)
-                }
+                b'(' => self.call(expr)?,
                 b'[' => {
                     self.cursor.expect("[")?;
                     let key = self.operand(Fate::Used)?;
@@ -117,10 +114,7 @@ impl<'a> Parser<'a> {
                 self.operand(Fate::Used).filter(|_| self.cursor.eat(")"))
             }
             // The compiler spills children past the 30,000th into an array that starts so.
-            b'[' => {
-                let fate = if rest.starts_with("[null,") { fate.inward() } else { Fate::Used };
-                self.list(None, fate).map(Expr::Array)
-            }
+            b'[' => self.array(if rest.starts_with("[null,") { fate.inward() } else { Fate::Used }),
             b'{' => self.object(),
             b'_' if rest.starts_with(CONSTANT) => self.cursor.inert(self.code),
             b'_' if rest.starts_with("__dilSafe(()=>(") && self.has_guard => self.guard(fate.inward()),
@@ -140,21 +134,39 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// An array's items, or a callee and its arguments.
     #[inline(never)]
-    fn list(&mut self, lead: Option<Expr>, fate: Fate) -> Option<List> {
-        let [open, close] = if lead.is_some() { ["(", ")"] } else { ["[", "]"] };
-        self.cursor.expect(open)?;
+    fn call(&mut self, callee: Expr) -> Option<Expr> {
+        self.cursor.expect("(")?;
         let first = self.pending.len();
-        self.pending.extend(lead);
-        self.entries(close, |parser| {
-            let is_spread = lead.is_none() && parser.cursor.eat("...");
-            let item = parser.operand(if is_spread { Fate::Used } else { fate })?;
-            let item = if is_spread { Expr::Spread(parser.syntax.add(&[item]).0) } else { item };
-            parser.pending.push(item);
+        self.pending.push(callee);
+        self.entries(")", |parser| parser.operand(Fate::Used).map(|each| parser.pending.push(each)))?;
+        (self.pending.len() - first <= MOST_ARGUMENTS).then(|| Expr::Call(self.close(first)))
+    }
+
+    /// `[a,...b]` is read as `[[a],[...b]].flat()`.
+    #[inline(never)]
+    fn array(&mut self, fate: Fate) -> Option<Expr> {
+        self.cursor.expect("[")?;
+        let first = self.pending.len();
+        // Where the items since the last spread begin.
+        let mut loose = first;
+        self.entries("]", |parser| {
+            if fate == Fate::Drawn || !parser.cursor.eat("...") {
+                return parser.operand(fate).map(|item| parser.pending.push(item));
+            }
+            let (before, spread) = (Expr::Array(parser.close(loose)), parser.operand(Fate::Used)?);
+            let spread = parser.operation(SPREAD, &[spread]);
+            parser.pending.extend([before, spread]);
+            loose = parser.pending.len();
             Some(())
         })?;
-        Some(self.close(first))
+        let last = Expr::Array(self.close(loose));
+        if loose == first {
+            return Some(last);
+        }
+        self.pending.push(last);
+        let pieces = Expr::Array(self.close(first));
+        Some(self.operation(FLATTEN, &[pieces]))
     }
 
     /// Reads what commas separate, and the closing bracket.
