@@ -99,7 +99,16 @@ pub(crate) fn parsing_allowance(bytes: usize) -> Duration {
     Duration::from_micros(bytes as u64)
 }
 
-/// The strings of a [`Reply`].
+/// A batch's strings as a [`Reply`] has them: joined, and their lengths.
+pub(crate) fn join(attached: &[Value]) -> (String, Vec<usize>) {
+    let strings = attached.iter().map(|value| value.as_str().expect("the encoder attaches no other"));
+    let lengths: Vec<_> = strings.clone().map(str::len).collect();
+    let mut joined = String::with_capacity(lengths.iter().sum());
+    joined.extend(strings);
+    (joined, lengths)
+}
+
+/// Undoes [`join`].
 pub(crate) fn split(joined: &[u8], lengths: &[usize]) -> io::Result<Vec<Value>> {
     let mut rest = simdutf8::basic::from_utf8(joined).map_err(io::Error::other)?;
     let mut strings = Vec::with_capacity(lengths.len());

@@ -73,7 +73,10 @@ impl Session {
             return Ok(());
         }
         match self.open(seat) {
-            Err(Error::Start { .. }) => self.worker.ready(seat).map(drop).and_then(|()| self.open(seat))?,
+            Err(Error::Start { .. }) => {
+                self.worker.ready(seat)?;
+                self.open(seat)?
+            }
             other => other?,
         }
         let Some(program) = self.program.take() else { return Ok(()) };

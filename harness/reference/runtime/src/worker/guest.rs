@@ -11,7 +11,7 @@ use super::plan::{Callable, Plan, Planner};
 use super::realm::{Engine, Realm};
 use super::walk::{Rendered, Stop, Walker};
 use super::{Defence, Types, wrap};
-use crate::protocol::{Command, Opening, Parts, Reply};
+use crate::protocol::{self, Command, Opening, Parts, Reply};
 use crate::{ErrorKind, GuestError, Limits};
 
 #[derive(Default)]
@@ -106,13 +106,7 @@ impl Guest {
             answer.ops = self.reconciler.diff(nodes);
             let batch = self.encoder.encode(&answer.ops);
             answer.descriptor = batch.descriptor;
-            let strings = batch
-                .attached_values
-                .iter()
-                .map(|value| value.as_str().expect("the encoder attaches no other"));
-            answer.reply.string_lengths = strings.clone().map(str::len).collect();
-            answer.strings = String::with_capacity(answer.reply.string_lengths.iter().sum());
-            answer.strings.extend(strings);
+            (answer.strings, answer.reply.string_lengths) = protocol::join(&batch.attached_values);
             answer.reply.types = batch.types;
             self.handlers = handlers;
             self.errors.extend(unknown_types.iter().map(|name| {

@@ -111,6 +111,12 @@ fn text(json: &str) -> Option<Str> {
     if inside.contains('\\') { serde_json::from_str(json).ok() } else { Some(inside.into()) }
 }
 
+/// The number that a key is the one spelling of.
+#[inline(always)]
+pub(super) fn index_of(key: &str) -> Option<u32> {
+    key.parse().ok().filter(|_| key == "0" || !key.starts_with(['0', '+']))
+}
+
 /// The lines of `json` are by turns `,"7":` and a value.
 fn entries(json: &str) -> Vec<(Span, OnceCell<Leaf>)> {
     let mut breaks = memchr::memchr_iter(b'\n', json.as_bytes());
@@ -118,7 +124,7 @@ fn entries(json: &str) -> Vec<(Span, OnceCell<Leaf>)> {
     let mut key_start = 0;
     while let Some((key_end, value_end)) = breaks.next().zip(breaks.next()) {
         let key = &json[key_start + 2..key_end - 2];
-        if key.parse() != Ok(entries.len()) || key.len() > 1 && key.starts_with(['0', '+']) {
+        if index_of(key) != Some(entries.len() as u32) {
             break;
         }
         entries.push((Span(key_end as u32 + 1, value_end as u32), OnceCell::new()));

@@ -1,5 +1,6 @@
 //! The smallest pieces of a program, as the compiler spells them.
 
+use crate::worker::plan::constants::index_of;
 use crate::worker::plan::expr::{Expr, Span};
 use crate::worker::plan::operators::BINARY;
 use crate::worker::wrap::is_in_word;
@@ -93,8 +94,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn constant(&mut self) -> Option<u32> {
         self.expect(CONSTANT)?;
-        let key = self.take_while(|byte| byte.is_ascii_digit());
-        key.parse().ok().filter(|_| (key == "0" || !key.starts_with('0')) && self.eat("\"]"))
+        index_of(self.take_while(|byte| byte.is_ascii_digit())).filter(|_| self.eat("\"]"))
     }
 
     /// A prop's name and its colon, if an object would keep that prop as it is written, and in its place.

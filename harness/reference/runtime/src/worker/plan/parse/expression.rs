@@ -26,11 +26,9 @@ impl<'a> Parser<'a> {
         }
         let yes = self.choice(fate)?;
         self.cursor.expect(":")?;
-        let outer = self.is_in_later_branch;
         self.is_in_later_branch |= fate == Fate::Drawn;
-        let no = self.choice(fate);
-        self.is_in_later_branch = outer;
-        Some(Expr::Choice(self.syntax.add(&[test, yes, no?])))
+        let no = self.choice(fate)?;
+        Some(Expr::Choice(self.syntax.add(&[test, yes, no])))
     }
 
     /// `left`, with the operators after it that bind more tightly than `weakest`.

@@ -173,9 +173,10 @@ impl<'a> Parser<'a> {
 
     /// Leaves nothing open, however far `read` gets.
     fn attempt(&mut self, read: impl FnOnce(&mut Self) -> Option<Expr>) -> Option<Expr> {
-        let (depth, parameters, pending) = (self.depth, self.parameters.len(), self.pending.len());
+        let (outer, parameters, pending) =
+            ((self.depth, self.is_in_later_branch), self.parameters.len(), self.pending.len());
         let expr = read(self);
-        self.depth = depth;
+        (self.depth, self.is_in_later_branch) = outer;
         self.parameters.truncate(parameters);
         self.pending.truncate(pending);
         expr

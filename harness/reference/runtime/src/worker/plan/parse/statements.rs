@@ -130,11 +130,11 @@ impl<'a> Parser<'a> {
 
     /// The compiler makes each a call, of the guard or of a hook. The inner `None` is for one that needs a script.
     fn initial_value(&mut self) -> Option<Option<Expr>> {
+        let mut callee = self.cursor;
+        self.uses.read.push(callee.word()?);
         if self.cursor.eat(READ_MODEL_DATA) {
             return Some(Some(self.operation(MODEL_DATA, &[Expr::Name(0)])));
         }
-        let mut callee = self.cursor;
-        self.uses.read.push(callee.word()?);
         let value = self.attempt(|parser| parser.chain(Fate::Used));
         if value.is_none() {
             if callee.eat(".") {
@@ -196,7 +196,8 @@ impl<'a> Parser<'a> {
         let declared: Vec<_> = declared.iter().map(|name| name.of(self.code)).collect();
         let own: FxHashSet<_> = declared.iter().collect();
         let written = &self.code[first.written.start..last.written.end];
-        let unnoted = ["DIL", "__dilConstants", "__dilSafe"].iter().filter(|name| written.contains(**name));
+        // The parser reads a constant or a guard without noting its name.
+        let unnoted = ["__dilConstants", "__dilSafe"].iter().filter(|name| written.contains(**name));
         let read = self.uses.read[first.read.start..last.read.end]
             .iter()
             .chain(unnoted)
